@@ -1,0 +1,1 @@
+"""A small optimizing JIT for JVM class files, modelled on HotSpot's C2."""
