@@ -1,0 +1,48 @@
+import os
+
+import pytest
+
+from tests.servers import postgres_server, redis_server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings_from_the_shell():
+    """A developer's own LAB_URL or LAB_DATABASE_URL must never lead a test to a real lab."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("LAB_")]:
+            patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with redis_server() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def lab_environment(request, tmp_path, monkeypatch):
+    """Point the environment at an empty lab that is not yet migrated, and return the variables set.
+
+    A test that needs one kind only says `parametrize("lab_environment", ["sqlite"], indirect=True)`.
+    """
+    home = tmp_path / "home"
+    home.mkdir()
+    if request.param == "sqlite":
+        database_url = f"sqlite:///{home / 'lab.sqlite'}"
+        broker_url = f"sqla+sqlite:///{home / 'broker.sqlite'}"
+    else:
+        database_url = request.getfixturevalue("postgres").new_database()
+        broker = request.getfixturevalue("redis")
+        broker.flush()
+        broker_url = broker.url
+    variables = {"LAB_HOME": str(home), "LAB_DATABASE_URL": database_url, "LAB_BROKER_URL": broker_url}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    return variables
