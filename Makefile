@@ -1,0 +1,27 @@
+PYTHON ?= python3
+UV := $(shell command -v uv || echo .tools/uv)
+SYNC := "$(UV)" sync --locked --inexact --compile-bytecode --quiet
+
+.PHONY: serve test lint uv
+.DELETE_ON_ERROR:
+
+# Options go in ARGS: make serve ARGS="--port 9000"
+serve: uv
+	$(SYNC) --no-dev
+	.venv/bin/lab serve $(ARGS)
+
+test: uv
+	$(SYNC)
+	.venv/bin/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+
+lint: uv
+	$(SYNC)
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+uv: $(filter .tools/uv,$(UV))
+
+.tools/uv:
+	$(PYTHON) scripts/install_uv.py $@
