@@ -1,0 +1,1 @@
+"""Pure functions: metrics, scores and verdicts. Nothing here reads a file or a database."""

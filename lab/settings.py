@@ -1,0 +1,61 @@
+"""Settings, from `LAB_*` environment variables. docs/cli.md lists them.
+
+`LAB_X_FILE` names a file that holds the value of `LAB_X`, which keeps a secret out of the environment.
+"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from lab.errors import LabError
+
+
+def _own_checkout() -> Path | None:
+    root = Path(__file__).resolve().parents[1]
+    return root if (root / ".git").exists() else None
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LAB_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Path("~/.jitlab")
+    database_url: str = Field(default_factory=lambda s: f"sqlite:///{s['home']}/lab.sqlite", repr=False)
+    broker_url: str = Field(default_factory=lambda s: f"sqla+sqlite:///{s['home']}/broker.sqlite", repr=False)
+    repository: Path | None = Field(default_factory=_own_checkout)
+    secret_key: str | None = Field(default=None, repr=False)
+
+    url: str | None = None
+    token: str | None = Field(default=None, repr=False)
+
+    case_seconds: PositiveFloat = 120
+    subject_megabytes: PositiveInt = 4096
+    lease_seconds: PositiveFloat = 30
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_files(cls, values: dict[str, Any]) -> dict[str, Any]:
+        for name in cls.model_fields.keys() - values.keys():
+            variable = f"LAB_{name.upper()}_FILE"
+            if path := os.environ.get(variable):
+                try:
+                    values[name] = Path(path).read_text(encoding="utf-8-sig").strip()
+                except OSError as error:
+                    raise LabError(f"{variable}: cannot read {path}: {error.strerror}") from error
+        return values
+
+    @field_validator("home", "repository")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+
+def settings() -> Settings:
+    """Read the environment as it is now."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise LabError(f"LAB_{str(problem['loc'][0]).upper()}: {problem['msg']}") from None

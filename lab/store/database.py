@@ -1,0 +1,102 @@
+"""Engines, transactions and migration.
+
+Both databases run at READ COMMITTED: Python's SQLite driver begins a transaction only at the first write.
+So code that reads, decides and writes calls `lock` first, or puts its condition into the UPDATE.
+"""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from importlib.resources import files
+from typing import TypeVar
+
+from sqlalchemy import Engine, create_engine, event, func, make_url, select, update
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session
+
+from lab.errors import NotFound
+from lab.settings import settings
+from lab.store.models import Base, Record
+
+R = TypeVar("R", bound=Record)
+
+_MIGRATION_LOCK = int.from_bytes(b"jitlab")
+
+
+def engine() -> Engine:
+    """The engine for the current settings. A forked process gets its own, never its parent's connections."""
+    return _engine(settings().database_url, os.getpid())
+
+
+@lru_cache(maxsize=4)
+def _engine(url: str, _process: int) -> Engine:
+    if make_url(url).get_backend_name() != "sqlite":
+        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
+    embedded = create_engine(url, connect_args={"timeout": 60})
+
+    @event.listens_for(embedded, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")
+
+    return embedded
+
+
+def new_session() -> Session:
+    """A session that the caller commits and closes. Objects stay readable after a commit."""
+    return Session(engine(), expire_on_commit=False)
+
+
+@contextmanager
+def transaction() -> Iterator[Session]:
+    """Commit on the way out, or roll back after an exception."""
+    with new_session() as session:
+        yield session
+        session.commit()
+
+
+def after_commit(session: Session, action: Callable[[], None]) -> None:
+    event.listen(session, "after_commit", lambda _: action(), once=True)
+
+
+def get(session: Session, model: type[R], record_id: int) -> R:
+    record = session.get(model, record_id) if 0 < record_id < 2**31 else None
+    if record is None:
+        raise NotFound(f"There is no {model.__name__.lower()} {record_id}.")
+    return record
+
+
+def lock(session: Session, model: type[R], record_id: int) -> R:
+    """Return a record as it is now, and keep other writers from it until the transaction ends."""
+    record = get(session, model, record_id)
+    touch = update(model).where(model.id == record_id).values(created_at=model.created_at)
+    session.execute(touch, execution_options={"synchronize_session": False})
+    session.refresh(record)
+    return record
+
+
+def upsert(session: Session, model: type[Base]) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(model) if session.get_bind().dialect.name == "sqlite" else postgresql.insert(model)
+
+
+def migrate() -> None:
+    """Create or upgrade the schema. Several processes may call this at once."""
+    from alembic import command
+    from alembic.config import Config
+
+    home = settings().home
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (home / "migration.lock").open("w") as turn, engine().connect() as connection:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        if connection.dialect.name == "sqlite":
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+        command.upgrade(config, "head")
+        connection.commit()

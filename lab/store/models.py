@@ -1,0 +1,321 @@
+"""The tables. They hold data and no behaviour; lab.service changes them.
+
+job ── comparison (one a corpus) ── two runs ── shards while measuring, result pages afterwards
+ └── patch and baseline                └── patch and corpus ── blobs
+"""
+
+from datetime import datetime
+from enum import IntEnum, StrEnum
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, Enum, ForeignKey, Index, MetaData, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+from lab.analysis.verdicts import Verdict
+from lab.store.columns import AnyText, Instant, Packed, utcnow
+
+BUILT_IN_SUBJECT = "jit"
+
+
+class Role(StrEnum):
+    VIEWER = "viewer"
+    SUBMITTER = "submitter"
+    ADMIN = "admin"
+
+
+class Status(StrEnum):
+    """Of a job, a run or a shard."""
+
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+ACTIVE = (Status.QUEUED, Status.RUNNING)
+
+
+class Stage(StrEnum):
+    """A run's stages, in order. The shards of one are made when the one before is done."""
+
+    LIST = "list"
+    PROFILE = "profile"
+    MEASURE = "measure"
+
+
+class Priority(IntEnum):
+    """Higher goes first."""
+
+    BACKGROUND = 0
+    SCHEDULE = 10
+    PERSON = 20
+
+
+class AlertState(StrEnum):
+    OPEN = "open"
+    ACKNOWLEDGED = "acknowledged"
+    ACCEPTED = "accepted"
+    INVALID = "invalid"
+    RECOVERED = "recovered"
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: AnyText,
+        datetime: Instant,
+        list[str]: JSON,
+        dict[str, Any]: JSON,
+        # Plain text, so that a new member needs no migration.
+        StrEnum: Enum(StrEnum, native_enum=False, length=20, values_callable=lambda kind: [*map(str, kind)]),
+    }
+
+
+class Record(Base):
+    __abstract__ = True
+
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+    created_at: Mapped[datetime] = mapped_column(default=utcnow)
+
+
+class User(Record):
+    __tablename__ = "users"
+
+    name: Mapped[str] = mapped_column(unique=True)
+    role: Mapped[Role]
+    password_hash: Mapped[str | None]  # None until a login link has been used.
+
+
+class Token(Record):
+    __tablename__ = "tokens"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"))
+    name: Mapped[str]
+    secret_hash: Mapped[str] = mapped_column(unique=True)
+    last_used_at: Mapped[datetime | None]
+    revoked_at: Mapped[datetime | None]
+
+    user: Mapped[User] = relationship()
+
+
+class LoginLink(Record):
+    """A link that sets a user's password, once."""
+
+    __tablename__ = "login_links"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"))
+    secret_hash: Mapped[str] = mapped_column(unique=True)
+    expires_at: Mapped[datetime]
+
+    user: Mapped[User] = relationship()
+
+
+class Blob(Base):
+    """Bytes under their SHA-256. Workers fetch all that they need from here, so they share no disk."""
+
+    __tablename__ = "blobs"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    data: Mapped[bytes]
+
+
+class Patch(Record):
+    """One version of a subject. Immutable."""
+
+    __tablename__ = "patches"
+
+    digest: Mapped[str] = mapped_column(unique=True)
+    subject: Mapped[str] = mapped_column(default=BUILT_IN_SUBJECT)
+    revision: Mapped[str | None]  # A full commit id; None for the installed copy.
+    message: Mapped[str]  # The commit's first line.
+    diff_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))
+    flags: Mapped[list[str]]
+    source_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))
+    source_hash: Mapped[str]
+
+    @property
+    def label(self) -> str:
+        revision = self.revision[:10] if self.revision else "installed"
+        return " ".join(
+            [revision, *([f"+ diff {self.diff_blob[:7]}"] if self.diff_blob else []), *self.flags]
+        )
+
+
+class Corpus(Record):
+    """One version of a corpus. Immutable."""
+
+    __tablename__ = "corpora"
+    __table_args__ = (UniqueConstraint("name", "version"),)
+
+    name: Mapped[str]
+    version: Mapped[int]
+    digest: Mapped[str]
+    classes: Mapped[list[str]]  # Each is a blob's digest and a suffix, ".jar" or ".class".
+    classpath: Mapped[list[str]]
+    programs: Mapped[list[str]]
+    expected: Mapped[dict[str, str]] = mapped_column(Packed, deferred=True)  # Output, by program.
+    profile_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))
+    osr: Mapped[bool]
+    case_count: Mapped[int]
+    case_names: Mapped[list[str]] = mapped_column(Packed, deferred=True)
+    skipped: Mapped[list[str]]  # One sentence for each class file that could not be read.
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} v{self.version}"
+
+
+class Run(Record):
+    """One patch over one corpus version."""
+
+    __tablename__ = "runs"
+
+    patch_id: Mapped[int] = mapped_column(ForeignKey("patches.id"))
+    corpus_id: Mapped[int] = mapped_column(ForeignKey("corpora.id"))
+    method: Mapped[str | None]  # A glob that chooses the cases.
+    # Jobs that ask for the same measurement share a run. None once its results must not be used again.
+    reuse_key: Mapped[str | None] = mapped_column(unique=True)
+    priority: Mapped[int]
+    status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
+    stage: Mapped[Stage] = mapped_column(default=Stage.LIST)
+    error: Mapped[str | None]
+    case_count: Mapped[int] = mapped_column(default=0)
+    page_count: Mapped[int] = mapped_column(default=0)
+    statuses: Mapped[dict[str, Any]] = mapped_column(default=dict)  # How many cases ended in each.
+    totals: Mapped[dict[str, Any]] = mapped_column(default=dict)  # Each metric, for the whole run.
+    finished_at: Mapped[datetime | None]
+
+    patch: Mapped[Patch] = relationship()
+    corpus: Mapped[Corpus] = relationship()
+
+
+class Shard(Record):
+    """A piece of an unfinished run, which one worker at a time holds a lease on."""
+
+    __tablename__ = "shards"
+    __table_args__ = (Index(None, "run_id", "status"), {"sqlite_autoincrement": True})
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"))
+    stage: Mapped[Stage]
+    status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
+    cases: Mapped[list[Any]] = mapped_column(Packed, deferred=True)
+    cases_done: Mapped[int] = mapped_column(default=0)
+    output: Mapped[Any] = mapped_column(Packed, nullable=True, deferred=True)
+    attempts: Mapped[int] = mapped_column(default=0)  # Also the fencing token of the current lease.
+    worker: Mapped[str | None]
+    lease_expires_at: Mapped[datetime | None]
+
+    run: Mapped[Run] = relationship()
+
+
+class ResultPage(Base):
+    """The results of a few hundred of a run's cases. lab.store.results has the layout."""
+
+    __tablename__ = "result_pages"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    cases_blob: Mapped[str] = mapped_column(ForeignKey("blobs.digest"))
+    columns: Mapped[dict[str, Any]] = mapped_column(Packed)
+
+
+class Schedule(Record):
+    __tablename__ = "schedules"
+
+    name: Mapped[str] = mapped_column(unique=True)
+    cron: Mapped[str]
+    time_zone: Mapped[str]
+    subject: Mapped[str] = mapped_column(default=BUILT_IN_SUBJECT)
+    ref: Mapped[str]
+    flags: Mapped[list[str]]
+    corpora: Mapped[list[str]]  # Names: each night takes their newest versions.
+    enabled: Mapped[bool]
+    due_at: Mapped[datetime]
+
+
+class Job(Record):
+    __tablename__ = "jobs"
+
+    title: Mapped[str]
+    patch_id: Mapped[int] = mapped_column(ForeignKey("patches.id"), index=True)
+    baseline_id: Mapped[int] = mapped_column(ForeignKey("patches.id"))
+    method: Mapped[str | None]
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
+    schedule_id: Mapped[int | None] = mapped_column(
+        ForeignKey("schedules.id", ondelete="SET NULL"), index=True
+    )
+    history: Mapped[str | None] = mapped_column(index=True)  # The history it feeds; None for a one-off job.
+    priority: Mapped[int]
+    notices: Mapped[list[str]]
+    status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
+    verdict: Mapped[Verdict | None]
+    headline: Mapped[str | None]  # The verdict in a sentence.
+    error: Mapped[str | None]
+    finished_at: Mapped[datetime | None]
+
+    patch: Mapped[Patch] = relationship(foreign_keys=patch_id)
+    baseline: Mapped[Patch] = relationship(foreign_keys=baseline_id)
+    user: Mapped[User | None] = relationship()
+    schedule: Mapped[Schedule | None] = relationship()
+    comparisons: Mapped[list["Comparison"]] = relationship(back_populates="job", order_by="Comparison.id")
+
+
+class Comparison(Record):
+    """Two runs side by side. The last three columns are filled when both are done."""
+
+    __tablename__ = "comparisons"
+
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
+    base_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), index=True)
+    candidate_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), index=True)
+    verdict: Mapped[Verdict | None]
+    summary: Mapped[dict[str, Any] | None]
+    changes: Mapped[list[Any] | None] = mapped_column(Packed, deferred=True)  # Worst first.
+
+    job: Mapped[Job] = relationship(back_populates="comparisons")
+    base: Mapped[Run] = relationship(foreign_keys=base_id)
+    candidate: Mapped[Run] = relationship(foreign_keys=candidate_id)
+
+
+class Alert(Record):
+    """One for each patch. A night that could not even be submitted has neither patch nor job."""
+
+    __tablename__ = "alerts"
+
+    patch_id: Mapped[int | None] = mapped_column(ForeignKey("patches.id"), unique=True)
+    job_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id"))
+    headline: Mapped[str]
+    state: Mapped[AlertState] = mapped_column(default=AlertState.OPEN, index=True)
+    note: Mapped[str] = mapped_column(default="")
+    set_by_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
+    set_at: Mapped[datetime | None]
+
+    patch: Mapped[Patch | None] = relationship()
+    job: Mapped[Job | None] = relationship()
+    set_by: Mapped[User | None] = relationship()
+
+
+class Worker(Base):
+    __tablename__ = "workers"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    slots: Mapped[int]  # How many shards it measures at once.
+    subjects: Mapped[list[str]]
+    seen_at: Mapped[datetime]
+
+
+class Mark(Base):
+    """When something that concerns the whole lab last happened, such as a beat or the first start."""
+
+    __tablename__ = "marks"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[datetime]

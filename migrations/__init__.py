@@ -1,0 +1,1 @@
+"""Alembic scripts. `lab.store.database.migrate` runs them."""
