@@ -1,0 +1,1 @@
+"""Class files: reading them, and finding them on a class path."""

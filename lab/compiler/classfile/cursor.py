@@ -1,0 +1,36 @@
+"""Big-endian reads that turn running off the end into one clear error."""
+
+from struct import Struct
+from typing import Any
+
+from lab.compiler.errors import ClassFormatError
+
+
+class Cursor:
+    def __init__(self, data: bytes, part: str) -> None:
+        self.data = data
+        self.position = 0
+        self.part = part
+        """What is being read, for the error message."""
+
+    def take(self, size: int) -> bytes:
+        start = self.position
+        self.position = end = start + size
+        if end > len(self.data):
+            raise ClassFormatError(f"truncated: the data ends inside {self.part}")
+        return self.data[start:end]
+
+    def unpack(self, layout: Struct) -> tuple[Any, ...]:
+        return layout.unpack(self.take(layout.size))
+
+    def u1(self) -> int:
+        return self.take(1)[0]
+
+    def u2(self) -> int:
+        return int.from_bytes(self.take(2))
+
+    def u4(self) -> int:
+        return int.from_bytes(self.take(4))
+
+    def signed(self, size: int) -> int:
+        return int.from_bytes(self.take(size), signed=True)

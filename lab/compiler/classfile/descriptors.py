@@ -1,0 +1,50 @@
+"""Field and method descriptors, and the kinds of value that they stand for.
+
+A *kind* is what a value is on the operand stack: I (also boolean, byte, char and short), J, F, D, or A for a
+reference. V is the kind of no value.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from lab.compiler.errors import ClassFormatError
+
+_FIELD = re.compile(r"\[{0,255}(?:[ZBCSIJFD]|L[^;]+;)")
+_METHOD = re.compile(rf"\(((?:{_FIELD.pattern})*)\)(V|{_FIELD.pattern})")
+
+KIND_OF = dict(zip("ZBCSIJFDL[V", "IIIIIJFDAAV", strict=True))
+"""By a descriptor's first letter."""
+
+SLOTS = {"I": 1, "J": 2, "F": 1, "D": 2, "A": 1, "V": 0}
+"""How many local variables or stack entries a value of each kind takes."""
+
+
+class Signature(NamedTuple):
+    """The descriptors of a method's parameters, without the receiver, and of its result."""
+
+    parameters: tuple[str, ...]
+    result: str
+
+
+@lru_cache(maxsize=8192)
+def signature(descriptor: str) -> Signature:
+    parts = _METHOD.fullmatch(descriptor)
+    if not parts:
+        raise ClassFormatError(f"{descriptor!r} is not a method descriptor")
+    return Signature(tuple(_FIELD.findall(parts[1])), parts[2])
+
+
+def check_field(descriptor: str) -> str:
+    if not _FIELD.fullmatch(descriptor):
+        raise ClassFormatError(f"{descriptor!r} is not a field descriptor")
+    return descriptor
+
+
+def class_name_of(descriptor: str) -> str:
+    """`Lp/C;` names the class `p/C`. An array's descriptor is its name."""
+    return descriptor[1:-1] if descriptor[0] == "L" else descriptor
+
+
+def descriptor_of(class_name: str) -> str:
+    return class_name if class_name[0] == "[" else f"L{class_name};"

@@ -1,0 +1,1 @@
+"""The virtual machine: classes, heap, profiles, the interpreter, and running compiled code."""
