@@ -26,6 +26,7 @@ class Settings(BaseSettings):
     broker_url: str = Field(default_factory=lambda s: f"sqla+sqlite:///{s['home']}/broker.sqlite", repr=False)
     repository: Path | None = Field(default_factory=_own_checkout)
     secret_key: str | None = Field(default=None, repr=False)
+    anonymous_reading: bool = True
 
     url: str | None = None
     token: str | None = Field(default=None, repr=False)

@@ -118,6 +118,15 @@ class LoginLink(Record):
     user: Mapped[User] = relationship()
 
 
+class SignInAttempt(Record):
+    """A recent attempt that has not succeeded."""
+
+    __tablename__ = "sign_in_attempts"
+
+    name_hash: Mapped[str]  # People type passwords into the name field.
+    address: Mapped[str]
+
+
 class Blob(Base):
     """Bytes under their SHA-256. Workers fetch all that they need from here, so they share no disk."""
 
