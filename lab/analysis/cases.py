@@ -1,0 +1,43 @@
+"""Cases and their results."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+OK = "ok"
+BAILOUT = "bailout"
+CRASH = "crash"
+TIMEOUT = "timeout"
+WRONG = "wrong"
+FAILED = "failed"
+MISSING = "missing"
+
+METHOD = "method"
+PROGRAM = "program"
+TEST = "test"
+
+
+@dataclass(slots=True)
+class CaseResult:
+    case: str
+    kind: str = METHOD
+    fingerprint: str = ""
+    status: str = OK
+    reason: str | None = None
+    # Of the machine code; for a program, of what it printed.
+    code_hash: str | None = None
+    metrics: Mapping[str, float] = field(default_factory=dict)
+
+
+def matcher(glob: str | None) -> Callable[[str], bool]:
+    """Test case names against `glob`, with or without their descriptor. None matches all.
+
+    Only `*` and `?` are wildcards, since `[` is how a descriptor spells an array.
+    """
+    if glob is None:
+        return lambda case: True
+    *leading, last = [re.escape(part).replace(r"\?", ".") for part in glob.split("*")]
+    # Each middle part takes its first occurrence for good, so that no glob backtracks for long.
+    start = leading[0] + "".join(f"(?>.*?{part})" for part in leading[1:]) + ".*" if leading else ""
+    pattern = re.compile(start + last, re.DOTALL)
+    return lambda case: bool(pattern.fullmatch(case) or pattern.fullmatch(case.partition("(")[0]))

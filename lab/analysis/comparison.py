@@ -1,0 +1,246 @@
+"""Two runs side by side. docs/metrics.md states these rules."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass
+from typing import NamedTuple
+
+from lab.analysis.cases import (
+    BAILOUT,
+    CRASH,
+    FAILED,
+    METHOD,
+    MISSING,
+    OK,
+    PROGRAM,
+    TIMEOUT,
+    WRONG,
+    CaseResult,
+)
+from lab.analysis.metrics import Metric, Total, show_change
+from lab.analysis.verdicts import Verdict, overall
+
+_WORST_FIRST = (WRONG, CRASH, TIMEOUT, FAILED, MISSING, BAILOUT)
+
+
+class Change(NamedTuple):
+    """One difference in one case: a metric moved, or, with no `metric`, its status or its code changed.
+
+    `verdict` is `unchanged` for a difference within the tolerance.
+    """
+
+    case: str
+    kind: str
+    verdict: Verdict
+    metric: str | None = None
+    base: float | None = None
+    candidate: float | None = None
+    status: str = OK
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Coverage:
+    compared: int = 0  # Both sides are `ok`. Totals cover these alone.
+    changed: int = 0  # Of those, the ones with any exact difference.
+    failed: int = 0  # Newly.
+    fixed: int = 0
+    still_failing: int = 0
+    only_base: int = 0
+    only_candidate: int = 0
+
+
+@dataclass(frozen=True)
+class MetricSummary:
+    metric: Metric
+    base: Total
+    candidate: Total
+    verdict: Verdict
+    worse: int = 0  # Cases, by any amount.
+    better: int = 0
+    regressed: int = 0  # Cases, by more than the tolerance.
+
+
+@dataclass(frozen=True)
+class Summary:
+    verdict: Verdict
+    cases: Coverage
+    metrics: list[MetricSummary]
+
+    @property
+    def headline(self) -> str:
+        """The verdict in a sentence."""
+        if self.verdict is Verdict.ERROR:
+            return "Nothing could be compared: no case succeeded on both sides."
+        if self.verdict is Verdict.UNCHANGED:
+            if not self.cases.changed:
+                return f"No exact difference in {count(self.cases.compared, 'case')}."
+            changed = f"{self.cases.changed:,} of {count(self.cases.compared, 'case')}"
+            return f"No regression: {changed} changed, within the tolerances."
+        causes = [_describe(each) for each in self.metrics if each.verdict is self.verdict]
+        if self.cases.failed:
+            causes.insert(0, f"{count(self.cases.failed, 'case')} newly failed")
+        elif self.cases.fixed and self.verdict is Verdict.IMPROVEMENT:
+            causes.insert(0, f"{count(self.cases.fixed, 'case')} stopped failing")
+        return f"{self.verdict.capitalize()}: {'; '.join(causes)}."
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _describe(summary: MetricSummary) -> str:
+    metric, base, candidate = summary.metric, summary.base.value, summary.candidate.value
+    if summary.regressed and _total_verdict(metric, base, candidate) is not Verdict.REGRESSION:
+        return f"{metric.title} much worse in {count(summary.regressed, 'case')}"
+    if metric.unit == "ratio" or not base:
+        return f"{metric.title} {metric.show(base)} → {metric.show(candidate)}"
+    return f"{metric.title} {show_change(base, candidate)}"
+
+
+def compare(
+    base: Mapping[str, CaseResult],
+    candidate: Mapping[str, CaseResult],
+    metrics: Mapping[str, Metric],
+    *,
+    same_cases: bool = True,
+) -> tuple[Summary, list[Change]]:
+    """The summary, and every exact difference, worst first.
+
+    `same_cases` says that both sides were given the same methods and programs, so that to lose one is to fail.
+    """
+    tally: Counter[str] = Counter()
+    changes = []
+    pairs = []
+    for name in base | candidate:
+        before, after = base.get(name), candidate.get(name)
+        if before and after and before.status == after.status == OK and not _output_differs(before, after):
+            pairs.append((before, after))
+            continue
+        outcome, change = _outcome(before, after, same_cases)
+        tally[outcome] += 1
+        if change:
+            changes.append(change)
+
+    summaries = []
+    differences: list[Change] = []
+    for metric in metrics.values():
+        measured = [(a, b) for a, b in pairs if metric.measured(a.metrics) and metric.measured(b.metrics)]
+        moved = list(_moved(metric, measured)) if metric.kind == "exact" else []
+        summary = _summarize(metric, measured, moved)
+        if measured and (summary.base.value, summary.candidate.value) != (None, None):
+            summaries.append(summary)
+            differences += moved
+    changed = {change.case for change in differences}
+    recoded = [b for a, b in pairs if a.code_hash != b.code_hash and b.case not in changed]
+    changes += differences
+    changes += [Change(b.case, b.kind, Verdict.UNCHANGED, reason="different code") for b in recoded]
+    changes.sort(key=lambda change: _rank(change, metrics))
+
+    cases = Coverage(compared=len(pairs), changed=len(changed) + len(recoded), **tally)
+    return Summary(_verdict(cases, summaries), cases, summaries), changes
+
+
+def combine(summaries: Sequence[Summary]) -> Summary:
+    """Several corpora as one. Each keeps its own verdict, so a large one cannot dilute a small one's loss."""
+    by_name: dict[str, list[MetricSummary]] = {}
+    for summary in summaries:
+        for each in summary.metrics:
+            by_name.setdefault(each.metric.name, []).append(each)
+    metrics = [
+        MetricSummary(
+            parts[0].metric,
+            Total.of([part.base for part in parts]),
+            Total.of([part.candidate for part in parts]),
+            overall(part.verdict for part in parts),
+            worse=sum(part.worse for part in parts),
+            better=sum(part.better for part in parts),
+            regressed=sum(part.regressed for part in parts),
+        )
+        for parts in by_name.values()
+    ]
+    cases = Coverage(*map(sum, zip(*(astuple(summary.cases) for summary in summaries), strict=True)))
+    return Summary(overall(summary.verdict for summary in summaries), cases, metrics)
+
+
+def _output_differs(before: CaseResult, after: CaseResult) -> bool:
+    return after.kind == PROGRAM and before.code_hash != after.code_hash
+
+
+def _outcome(
+    before: CaseResult | None, after: CaseResult | None, same_cases: bool
+) -> tuple[str, Change | None]:
+    """For a case whose metrics cannot be compared: its field of Coverage, and its row if it has one."""
+
+    def failed(case: CaseResult, status: str, reason: str | None) -> tuple[str, Change]:
+        return "failed", Change(case.case, case.kind, Verdict.REGRESSION, status=status, reason=reason)
+
+    if after is None:
+        if before and same_cases and before.status == OK and before.kind in (METHOD, PROGRAM):
+            return failed(before, MISSING, "the subject no longer lists this case")
+        return "only_base", None
+    if before is None:
+        harmless = after.status in (OK, BAILOUT)
+        return ("only_candidate", None) if harmless else failed(after, after.status, after.reason)
+    if after.status == OK:
+        if before.status == OK:
+            return failed(after, WRONG, "its output or exit code differs from the baseline's")
+        return "fixed", Change(after.case, after.kind, Verdict.IMPROVEMENT, reason=f"was: {before.status}")
+    if before.status == OK or (before.status == BAILOUT and after.status != BAILOUT):
+        return failed(after, after.status, after.reason)
+    return "still_failing", None
+
+
+def _moved(metric: Metric, pairs: Iterable[tuple[CaseResult, CaseResult]]) -> Iterator[Change]:
+    for before, after in pairs:
+        base, candidate = before.metrics.get(metric.name), after.metrics.get(metric.name)
+        if base != candidate and base is not None and candidate is not None:
+            large = abs(candidate - base) >= metric.case_minimum
+            verdict = _judge(metric.worsening(base, candidate) if large else 0, metric.case_tolerance)
+            yield Change(after.case, after.kind, verdict, metric.name, base, candidate)
+
+
+def _summarize(
+    metric: Metric, pairs: Sequence[tuple[CaseResult, CaseResult]], moved: Sequence[Change]
+) -> MetricSummary:
+    base = metric.total([before.metrics for before, _ in pairs])
+    candidate = metric.total([after.metrics for _, after in pairs])
+    if metric.kind == "timed":
+        return MetricSummary(metric, base, candidate, Verdict.INCONCLUSIVE)
+    regressed = sum(change.verdict is Verdict.REGRESSION for change in moved)
+    worse = sum(_worsening(change, metric) > 0 for change in moved)
+    verdict = Verdict.REGRESSION if regressed else _total_verdict(metric, base.value, candidate.value)
+    return MetricSummary(metric, base, candidate, verdict, worse, len(moved) - worse, regressed)
+
+
+def _total_verdict(metric: Metric, base: float | None, candidate: float | None) -> Verdict:
+    if base is None or candidate is None:
+        return Verdict.INCONCLUSIVE
+    return _judge(metric.worsening(base, candidate), metric.run_tolerance)
+
+
+def _judge(worsening: float, tolerance: float) -> Verdict:
+    if abs(worsening) <= tolerance:
+        return Verdict.UNCHANGED
+    return Verdict.REGRESSION if worsening > 0 else Verdict.IMPROVEMENT
+
+
+def _verdict(cases: Coverage, metrics: Iterable[MetricSummary]) -> Verdict:
+    if cases.failed:
+        return Verdict.REGRESSION
+    if not cases.compared and not cases.fixed:
+        return Verdict.ERROR
+    at_least = Verdict.IMPROVEMENT if cases.fixed else Verdict.UNCHANGED
+    return overall([at_least, *(each.verdict for each in metrics)])
+
+
+def _worsening(change: Change, metric: Metric) -> float:
+    return metric.worsening(change.base or 0, change.candidate or 0)
+
+
+def _rank(change: Change, metrics: Mapping[str, Metric]) -> tuple[int, float, str]:
+    """Failures, regressions, differences within tolerance, then improvements; the worse first in each."""
+    if change.status != OK:
+        return 0, _WORST_FIRST.index(change.status), change.case
+    group = {Verdict.REGRESSION: 1, Verdict.UNCHANGED: 2, Verdict.IMPROVEMENT: 3}[change.verdict]
+    return group, -_worsening(change, metrics[change.metric]) if change.metric else 0, change.case

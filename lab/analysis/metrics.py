@@ -1,0 +1,124 @@
+"""The metrics that are judged, and how each adds up over a run. docs/metrics.md explains them.
+
+A case may report any other number too. That is stored and shown, and gets no verdict.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from math import fsum, inf
+from typing import Literal
+
+
+def significant(value: float) -> float:
+    """Twelve digits, so that the last bits of a float never make two machines disagree."""
+    return int(value) if float(value).is_integer() else float(f"{value:.12g}")
+
+
+@dataclass(frozen=True)
+class Total:
+    """A metric over many cases, in a form that adds up further. A plain sum has no weight."""
+
+    amount: float
+    weight: float | None = None
+
+    @property
+    def value(self) -> float | None:
+        if self.weight == 0:
+            return None
+        return significant(self.amount if self.weight is None else self.amount / self.weight)
+
+    @staticmethod
+    def of(parts: Sequence["Total"]) -> "Total":
+        weights = [part.weight for part in parts if part.weight is not None]
+        return Total(fsum(part.amount for part in parts), fsum(weights) if weights else None)
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    title: str
+    unit: str
+    better: Literal["higher", "lower"] = "lower"
+    kind: Literal["exact", "timed"] = "exact"
+    aggregate: Literal["sum", "mean", "ratio"] = "sum"
+    # The per-case numbers that the total is made of, if not the metric itself. The first is added up.
+    # The second is the denominator of a ratio, or the weight of a case in a mean.
+    parts: tuple[str, str] | None = None
+    run_tolerance: float = 0.005
+    case_tolerance: float = 0.25
+    case_minimum: float = 0
+
+    def measured(self, case: Mapping[str, float]) -> bool:
+        return self.name in case if self.parts is None else self.parts[0] in case and self.parts[1] in case
+
+    def total(self, cases: Sequence[Mapping[str, float]]) -> Total:
+        """Over cases that are all `measured`."""
+        if self.parts is None:
+            amount = fsum(case[self.name] for case in cases)
+            return Total(amount, len(cases) if self.aggregate == "mean" else None)
+        top, bottom = self.parts
+        amount = fsum(case[top] * (case[bottom] if self.aggregate == "mean" else 1) for case in cases)
+        return Total(amount, fsum(case[bottom] for case in cases))
+
+    def worsening(self, base: float, candidate: float) -> float:
+        """The relative change, positive when it is for the worse. Infinite from zero."""
+        change = relative_change(base, candidate)
+        return change if self.better == "lower" else -change
+
+    def show(self, value: float | None) -> str:
+        if value is None:
+            return "not measured"
+        match self.unit:
+            case "ratio":
+                return f"{value:.4%}".removesuffix("%").rstrip("0").removesuffix(".") + "%"
+            case "seconds":
+                return f"{value:.3g} s" if value < 100 else f"{value:,.0f} s"
+            case _:
+                return f"{value:,.12g} {self.unit}"
+
+
+def relative_change(base: float, candidate: float) -> float:
+    if base == candidate:
+        return 0.0
+    return (candidate - base) / abs(base) if base else (inf if candidate > 0 else -inf)
+
+
+def show_change(base: float | None, candidate: float | None) -> str:
+    if base is None or candidate is None:
+        return ""
+    if base == candidate:
+        return "same"
+    if not base:
+        return "from 0"
+    change = relative_change(base, candidate)
+    return f"{change:+.2%}" if abs(change) >= 1e-4 else f"{change * 100:+.1g}%"
+
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("pruning_rate", "pruning rate", "ratio", "higher", aggregate="ratio",
+               parts=("handlers_pruned", "handlers_reached")),
+        Metric("code_size", "code size", "bytes", case_minimum=64),
+        Metric("freq_accuracy", "frequency accuracy", "ratio", "higher", aggregate="mean"),
+        Metric("freq_accuracy_irreducible", "frequency accuracy of irreducible cases", "ratio", "higher",
+               aggregate="mean", parts=("freq_accuracy", "irreducible")),
+        Metric("freq_accuracy_observed", "observed frequency accuracy", "ratio", "higher", aggregate="mean"),
+        Metric("allocated_bytes", "allocation", "bytes"),
+        Metric("instructions", "instructions run", "instructions"),
+        Metric("deopts", "deoptimizations", "deopts"),
+        Metric("verify_checks", "verifier checks", "checks", run_tolerance=0.02),
+        Metric("verify_time", "verification time", "seconds", kind="timed"),
+        Metric("compile_time", "compile time", "seconds", kind="timed"),
+    )
+}  # fmt: skip
+
+
+def run_totals(cases: Sequence[Mapping[str, float]], metrics: Iterable[Metric]) -> dict[str, float]:
+    """Each metric that has a value over these cases."""
+    totals = {}
+    for metric in metrics:
+        measured = [case for case in cases if metric.measured(case)]
+        if measured and (value := metric.total(measured).value) is not None:
+            totals[metric.name] = value
+    return totals

@@ -1,0 +1,84 @@
+"""Per-case results, stored by column in compressed pages.
+
+A row for each case would take a year of nightlies over java.base to 20 million rows. Here a case belongs to the
+page `crc32(name) % page_count`, so one case's history reads one page of each run. A page's names, kinds and
+fingerprints seldom change, and are a blob that runs share. The rest is a JSON list for each metric, which
+compresses well and lets a new metric in without a migration.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import BigInteger, Select, insert, literal, select
+from sqlalchemy.orm import Session
+
+from lab.analysis.cases import CaseResult
+from lab.store import blobs
+from lab.store.columns import pack, unpack
+from lab.store.models import Blob, ResultPage, Run
+
+_CASES_A_PAGE = 256
+
+
+def save(session: Session, run: Run, results: Collection[CaseResult]) -> None:
+    run.case_count = len(results)
+    run.statuses = dict(Counter(result.status for result in results))
+    run.page_count = 1 << (len(results) // _CASES_A_PAGE).bit_length()
+    pages: list[list[CaseResult]] = [[] for _ in range(run.page_count)]
+    for result in sorted(results, key=lambda result: result.case):
+        pages[_spread(result.case) % run.page_count].append(result)
+    digests = blobs.put_all(
+        session, [pack([(r.case, r.kind, r.fingerprint) for r in page]) for page in pages]
+    )
+    rows = [
+        {"run_id": run.id, "number": number, "cases_blob": digests[number], "columns": _columns(page)}
+        for number, page in enumerate(pages)
+    ]
+    session.execute(insert(ResultPage), rows)
+
+
+def load(session: Session, run_id: int) -> dict[str, CaseResult]:
+    return {
+        identity[0]: _result(identity, columns, row)
+        for _, cases, columns in session.execute(_pages().where(ResultPage.run_id == run_id))
+        for row, identity in enumerate(unpack(cases))
+    }
+
+
+def load_case(session: Session, case: str, run_ids: Iterable[int]) -> dict[int, CaseResult]:
+    """One case's result in each of those runs that has it."""
+    its_page = ResultPage.number == literal(_spread(case), BigInteger) % Run.page_count
+    pages = _pages().join(Run).where(Run.id.in_(run_ids), its_page)
+    return {
+        run_id: _result(identity, columns, row)
+        for run_id, cases, columns in session.execute(pages)
+        for row, identity in enumerate(unpack(cases))
+        if identity[0] == case
+    }
+
+
+def _pages() -> Select[int, bytes, dict[str, Any]]:
+    return select(ResultPage.run_id, Blob.data, ResultPage.columns).join_from(ResultPage, Blob)
+
+
+def _spread(case: str) -> int:
+    return zlib.crc32(case.encode(errors="backslashreplace"))
+
+
+def _columns(page: Sequence[CaseResult]) -> dict[str, Any]:
+    names = sorted({name for result in page for name in result.metrics})
+    return {
+        "status": [result.status for result in page],
+        "reason": [result.reason for result in page],
+        "code_hash": [result.code_hash for result in page],
+        "metrics": {name: [result.metrics.get(name) for result in page] for name in names},
+    }
+
+
+def _result(identity: Sequence[str], columns: dict[str, Any], row: int) -> CaseResult:
+    case, kind, fingerprint = identity
+    metrics = {name: column[row] for name, column in columns["metrics"].items() if column[row] is not None}
+    status, reason, code_hash = columns["status"][row], columns["reason"][row], columns["code_hash"][row]
+    return CaseResult(case, kind, fingerprint, status, reason, code_hash, metrics)

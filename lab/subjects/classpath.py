@@ -1,0 +1,82 @@
+"""A user's jars, folders and class files, checked against the limits and made ready to store."""
+
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.errors import LabError
+from lab.subjects.archives import zipped
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_UNPACKED_BYTES = 2**30
+MAX_ENTRIES = 200_000
+MAX_EXPECTED_BYTES = 8 * 2**20
+
+_EXPECTED = ".expected"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+
+
+@dataclass(frozen=True)
+class Element:
+    """One part of a class path. A folder becomes a jar."""
+
+    name: str
+    suffix: str
+    data: bytes
+    expected: dict[str, str]  # For each `p/Main` that has a `p/Main.expected` beside it, that output.
+
+
+def read_element(path: Path) -> Element:
+    name = path.resolve().name
+    data = _zip_folder(path) if path.is_dir() else read_file(path)
+    if path.suffix == ".class" and not path.is_dir():
+        return Element(name, ".class", data, {})
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as jar:
+            _check_limits(name, [entry.file_size for entry in jar.infolist()])
+            return Element(name, ".jar", data, _expected_outputs(jar))
+    except _DAMAGE as error:
+        raise LabError(f"{name} is not a jar, a class file or a folder: {error}.") from None
+
+
+def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            too_large = path.stat().st_size > limit or len(data := file.read(limit + 1)) > limit
+    except OSError as error:
+        raise LabError(f"Cannot read {path}: {error.strerror}.") from None
+    if too_large:
+        raise LabError(f"{path.name} is larger than the limit of {limit // 2**20} MB.")
+    return data
+
+
+def _zip_folder(folder: Path) -> bytes:
+    paths = sorted(
+        path for path in folder.rglob("*") if path.suffix in (".class", _EXPECTED) and path.is_file()
+    )
+    _check_limits(folder.name, [path.stat().st_size for path in paths])
+    return zipped((path.relative_to(folder).as_posix(), read_file(path)) for path in paths)
+
+
+def _check_limits(name: str, sizes: list[int]) -> None:
+    if len(sizes) > MAX_ENTRIES:
+        raise LabError(f"{name} has {len(sizes):,} entries; the limit is {MAX_ENTRIES:,}.")
+    if sum(sizes) > MAX_UNPACKED_BYTES:
+        raise LabError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20:,} MB.")
+
+
+def _expected_outputs(jar: zipfile.ZipFile) -> dict[str, str]:
+    names = set(jar.namelist())
+    stems = (name.removesuffix(_EXPECTED) for name in names if name.endswith(_EXPECTED))
+    entries = {stem: jar.getinfo(stem + _EXPECTED) for stem in sorted(stems) if f"{stem}.class" in names}
+    if sum(entry.file_size for entry in entries.values()) > MAX_EXPECTED_BYTES:
+        raise LabError(
+            f"The {_EXPECTED} files are larger than the limit of {MAX_EXPECTED_BYTES // 2**20} MB."
+        )
+    outputs = {}
+    for program, entry in entries.items():
+        with jar.open(entry) as file:
+            outputs[program] = file.read(entry.file_size).decode("utf-8-sig", errors="replace")
+    return outputs

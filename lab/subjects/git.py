@@ -1,0 +1,131 @@
+"""What the lab asks of git. Nothing here changes a repository's files, index or local branches."""
+
+import io
+import os
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.errors import LabError
+from lab.subjects.source import FOLDER, Source
+
+_SECONDS = 300
+_MAIN_BRANCHES = ("main", "origin/main", "master", "origin/master")
+# A git hook that calls the lab has these set, for a repository that need not be the lab's.
+_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+class GitError(LabError):
+    """The message is git's own."""
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}) -> bytes:
+    inherited = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
+    try:
+        done = subprocess.run(
+            # In a container the checkout belongs to another user.
+            ["git", "-c", f"safe.directory={folder}", "-C", folder, *arguments],
+            input=stdin,
+            capture_output=True,
+            timeout=_SECONDS,
+            env={**inherited, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **variables},
+        )
+    except FileNotFoundError:
+        raise LabError("git is not installed.") from None
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git {arguments[0]} took more than {_SECONDS} seconds") from None
+    if done.returncode:
+        lines = done.stderr.decode(errors="replace").splitlines()[:6]
+        raise GitError(
+            "; ".join(line.removeprefix("error: ").removeprefix("fatal: ") for line in lines if line)
+        )
+    return done.stdout
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+
+    @classmethod
+    def at(cls, root: Path) -> "Repository":
+        try:
+            git(root, "rev-parse", "--git-dir")
+        except GitError as error:
+            raise LabError(f"LAB_REPOSITORY: {root} is not a git repository: {error}.") from None
+        return cls(root)
+
+    def resolve(self, revision: str) -> str:
+        """The full id of a commit."""
+        if commit := self._find(revision):
+            return commit
+        raise LabError(f"Unknown revision {revision!r}: {self.root} has no such branch, tag or commit.")
+
+    def message(self, commit: str) -> str:
+        return self._text("log", "-1", "--no-show-signature", "--format=%s", commit, "--")
+
+    def default_base(self, commit: str) -> str | None:
+        """Where a branch left main; for a commit of main itself, its first parent."""
+        if main := next(filter(None, map(self._find, _MAIN_BRANCHES)), None):
+            try:
+                if (fork := self._text("merge-base", main, commit)) != commit:
+                    return fork
+            except GitError:
+                pass  # They share no history.
+        return self._find(f"{commit}^")
+
+    def fetch_if_remote(self, ref: str) -> None:
+        """Bring a ref such as origin/main up to date."""
+        name = ref.removeprefix("refs/").removeprefix("remotes/")
+        for remote in self._text("remote").splitlines():
+            if name == remote or name.startswith(f"{remote}/"):
+                try:
+                    git(self.root, "fetch", "--quiet", "--", remote)
+                except GitError as error:
+                    raise LabError(f"Cannot fetch {ref}: {error}") from None
+
+    def source(self, commit: str) -> Source:
+        """Read from the objects, since `git archive` would apply the repository's attributes."""
+        listing = git(self.root, "ls-tree", "-r", "-z", "--full-tree", commit, "--", f"{FOLDER}/")
+        objects = {}
+        for entry in listing.decode(errors="replace").split("\0")[:-1]:
+            details, path = entry.split("\t", 1)
+            mode, _, object_id = details.split()
+            if not mode.startswith("100"):
+                raise LabError(f"{path} is a symbolic link or a submodule, which a patch may not hold.")
+            if "/__pycache__/" not in path:
+                objects[path.removeprefix(f"{FOLDER}/")] = object_id
+        if not objects:
+            raise LabError(f"Commit {commit[:10]} has no {FOLDER}.")
+        batch = io.BytesIO(git(self.root, "cat-file", "--batch", stdin="\n".join(objects.values()).encode()))
+        files = {}
+        for name in objects:
+            size = int(batch.readline().split()[2])
+            files[name] = batch.read(size + 1)[:-1]
+        return Source(files)
+
+    def uncommitted_diff(self) -> str:
+        """The compiler in the working tree against HEAD, with new files unless git ignores them."""
+        with tempfile.TemporaryDirectory() as scratch:
+            index = {"GIT_INDEX_FILE": f"{scratch}/index"}
+            git(self.root, "read-tree", "HEAD", variables=index)
+            git(self.root, "add", "--intent-to-add", "--", FOLDER, ":!*/__pycache__/*", variables=index)
+            diff = git(self.root, "diff-files", "--patch", "--binary", "--", FOLDER, variables=index)
+        if not diff:
+            raise LabError(f"{self.root / FOLDER} has no uncommitted change.")
+        return diff.decode(errors="replace")
+
+    def _find(self, revision: str) -> str | None:
+        # On standard input a revision cannot be taken for an option.
+        if not revision.isprintable():
+            return None
+        try:
+            found = git(self.root, "cat-file", "--batch-check", stdin=f"{revision}^{{commit}}\n".encode())
+        except GitError:
+            return None
+        words = found.decode(errors="replace").split()
+        return words[0] if len(words) == 3 and words[1] == "commit" and words[2].isdigit() else None
+
+    def _text(self, *arguments: str) -> str:
+        return git(self.root, *arguments).decode(errors="replace").strip()

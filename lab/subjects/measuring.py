@@ -1,0 +1,78 @@
+"""From a subject's answer for one case, or its silence, to that case's result."""
+
+from hashlib import sha256
+from itertools import zip_longest
+
+from lab.analysis.cases import CRASH, OK, PROGRAM, TIMEOUT, WRONG, CaseResult
+from lab.analysis.metrics import METRICS, significant
+from lab.analysis.scoring import score
+from lab.subjects.process import SubjectError, SubjectTimedOut
+from lab.subjects.protocol import Case, Result
+from lab.subjects.subject import Subject, SubjectUnusable
+
+_HASH_DIGITS = 16
+_REASON_CHARACTERS = 4000
+
+
+def measure(subject: Subject, case: Case, expected_output: str | None) -> CaseResult:
+    """Raises only SubjectUnusable. A timeout is tried once more, since a busy machine can cause one."""
+    result = _measure_once(subject, case, expected_output)
+    return _measure_once(subject, case, expected_output) if result.status == TIMEOUT else result
+
+
+def failure(case: Case, status: str, reason: str | None) -> CaseResult:
+    if reason and len(reason) > _REASON_CHARACTERS:
+        reason = f"{reason[: _REASON_CHARACTERS // 2]}\n…\n{reason[-_REASON_CHARACTERS // 2 :]}"
+    return CaseResult(
+        _printable(case.case), case.kind, _short(case.fingerprint), status, _printable(reason or status)
+    )
+
+
+def status_after(error: SubjectError) -> str:
+    return TIMEOUT if isinstance(error, SubjectTimedOut) else CRASH
+
+
+def _measure_once(subject: Subject, case: Case, expected_output: str | None) -> CaseResult:
+    try:
+        reply = subject.measure(case.case)
+    except SubjectUnusable:
+        raise
+    except SubjectError as error:
+        return failure(case, status_after(error), str(error))
+    if reply.status != OK:
+        return failure(case, reply.status, reply.reason)
+    if expected_output is not None and (mistake := _mistake(reply, expected_output)):
+        return failure(case, WRONG, mistake)
+    try:
+        scored = score(reply.metrics or {}, reply.flow, reply.observed or ())
+    except (ValueError, OverflowError) as error:
+        return failure(case, CRASH, f"its block frequencies cannot be scored: {error}")
+    metrics = {name: _stored(name, value) for name, value in scored.items()}
+    produced = f"{reply.exit_code}\n{reply.output}" if case.kind == PROGRAM else reply.code_hash
+    return CaseResult(
+        _printable(case.case), case.kind, _short(case.fingerprint), OK, None, _short(produced), metrics
+    )
+
+
+def _mistake(reply: Result, expected: str) -> str | None:
+    printed, wanted = (
+        text.replace("\r\n", "\n").splitlines(keepends=True) for text in (_printable(reply.output), expected)
+    )
+    for number, (found, right) in enumerate(zip_longest(printed, wanted, fillvalue=""), 1):
+        if found != right:
+            return f"line {number} of its output is {found[:200]!r}, not {right[:200]!r}"
+    return f"it exited with code {reply.exit_code}" if reply.exit_code else None
+
+
+def _stored(name: str, value: float) -> float:
+    """Digits of a timing beyond the fourth are noise, and noise does not compress."""
+    return float(f"{value:.4g}") if name in METRICS and METRICS[name].kind == "timed" else significant(value)
+
+
+def _short(text: str | None) -> str:
+    """These are only ever compared, case by case, so 64 bits are plenty."""
+    return sha256(_printable(text).encode()).hexdigest()[:_HASH_DIGITS] if text else ""
+
+
+def _printable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,119 @@
+"""A subject's process, as a line in and a line out. It is not trusted to answer, to stop or to be brief."""
+
+import os
+import selectors
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from lab.errors import LabError
+from lab.subjects import launcher
+
+MAX_LINE_BYTES = 64 * 2**20
+_LOG_BYTES = 8000
+_CHUNK_BYTES = 2**16
+_PULSE_SECONDS = 1.0
+
+
+class SubjectError(LabError):
+    """The subject did not do what it was asked."""
+
+
+class SubjectBroke(SubjectError):
+    """Its process died or left the protocol, and is of no more use."""
+
+
+class SubjectTimedOut(SubjectBroke):
+    pass
+
+
+class Process:
+    def __init__(
+        self,
+        command: Sequence[str],
+        variables: Mapping[str, str],
+        *,
+        folder: Path,
+        megabytes: int,
+        pulse: Callable[[], None],
+    ) -> None:
+        """`pulse` is called at least once a second during a wait, and may raise to end it."""
+        self._pulse = pulse
+        self._output = bytearray()
+        self._log = b""
+        environment = {"PATH": os.defpath, "LC_ALL": "C.UTF-8", "HOME": str(folder), "TMPDIR": str(folder)}
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", launcher.__file__, str(os.getpid()), str(megabytes), *command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder,
+            env={**environment, **variables},
+            start_new_session=True,
+        )
+        assert self._process.stdin and self._process.stdout and self._process.stderr
+        pipes = self._process.stdin, self._process.stdout, self._process.stderr
+        self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in pipes)
+        for pipe in pipes:
+            os.set_blocking(pipe.fileno(), False)
+
+    def exchange(self, request: bytes, seconds: float) -> bytes:
+        """Send `request`, which may be empty, and return the next line."""
+        deadline = time.monotonic() + seconds
+        with selectors.PollSelector() as selector:
+            selector.register(self._stdout, selectors.EVENT_READ)
+            selector.register(self._stderr, selectors.EVENT_READ)
+            selector.register(self._stdin, selectors.EVENT_WRITE)
+            complete = b"\n" in self._output
+            while not complete:
+                self._pulse()
+                if (left := deadline - time.monotonic()) <= 0:
+                    raise SubjectTimedOut(f"no answer within {seconds:g} seconds")
+                ready = {key.fd for key, _ in selector.select(min(left, _PULSE_SECONDS))}
+                if self._stdin in ready and not (request := self._write(request)):
+                    selector.unregister(self._stdin)
+                if self._stderr in ready and not self._read_log():
+                    selector.unregister(self._stderr)
+                if self._stdout in ready:
+                    complete = self._read_output()
+        line, _, self._output = self._output.partition(b"\n")
+        return bytes(line)
+
+    def close(self) -> None:
+        """End the subject and whatever it started."""
+        with self._process, suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+
+    def _write(self, request: bytes) -> bytes:
+        try:
+            return request[os.write(self._stdin, request) :]
+        except BrokenPipeError:
+            return b""  # The end of its output will tell why.
+
+    def _read_log(self) -> bool:
+        chunk = os.read(self._stderr, _CHUNK_BYTES)
+        self._log = (self._log + chunk)[-_LOG_BYTES:]
+        return bool(chunk)
+
+    def _read_output(self) -> bool:
+        """Whether a line is now complete."""
+        if not (chunk := os.read(self._stdout, _CHUNK_BYTES)):
+            raise SubjectBroke(self._last_words())
+        self._output += chunk
+        if len(self._output) > MAX_LINE_BYTES:
+            raise SubjectBroke(f"the subject wrote a line of more than {MAX_LINE_BYTES // 2**20} MB")
+        return b"\n" in chunk
+
+    def _last_words(self) -> str:
+        try:
+            code = self._process.wait(_PULSE_SECONDS)
+            ending = f"exited with code {code}" if code >= 0 else f"was killed: {signal.strsignal(-code)}"
+        except subprocess.TimeoutExpired:
+            ending = "closed its output"
+        with suppress(BlockingIOError):
+            self._read_log()
+        return f"the subject {ending}\n{self._log.decode(errors='replace')}".strip()
