@@ -1,0 +1,48 @@
+"""Rebuilds the committed jars from their Java sources. The same javac always gives the same bytes."""
+
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Jar(NamedTuple):
+    path: Path
+    sources: Path
+    options: tuple[str, ...]
+
+
+# With no JDK on its boot class path, javac proves that the core library refers only to itself.
+CORE = Jar(
+    ROOT / "lab/compiler/runtime/core.jar",
+    ROOT / "lab/compiler/runtime/core",
+    ("-source", "8", "-target", "8", "-bootclasspath", "."),
+)
+PROGRAMS = Jar(ROOT / "lab/corpora/programs.jar", ROOT / "lab/corpora/programs", ("--release", "17"))
+
+
+def contents(jar: Jar, javac: str = "javac") -> dict[str, bytes]:
+    """The classes, and each program's expected output."""
+    with tempfile.TemporaryDirectory() as folder:
+        sources = sorted(jar.sources.rglob("*.java"))
+        command = [javac, *jar.options, "-encoding", "UTF-8", "-proc:none", "-d", folder]
+        subprocess.run([*command, *map(str, sources)], check=True, cwd=folder)
+        files = {file.relative_to(folder): file for file in Path(folder).rglob("*.class")}
+        files |= {file.relative_to(jar.sources.parent): file for file in jar.sources.glob("*.expected")}
+        return {name.as_posix(): file.read_bytes() for name, file in files.items()}
+
+
+def build(jar: Jar) -> None:
+    files = contents(jar)
+    # Stored, because compressed bytes depend on the version of zlib.
+    with zipfile.ZipFile(jar.path, "w") as archive:
+        for name, data in sorted(files.items()):
+            archive.writestr(zipfile.ZipInfo(name), data)
+
+
+if __name__ == "__main__":
+    build(CORE)
+    build(PROGRAMS)
