@@ -107,7 +107,7 @@ def compare(
 ) -> tuple[Summary, list[Change]]:
     """The summary, and every exact difference, worst first.
 
-    `same_cases` says that both sides were given the same methods and programs, so that to lose one is to fail.
+    `same_cases` says that both sides had the same methods and programs, so that to lose one is to fail.
     """
     tally: Counter[str] = Counter()
     changes = []
@@ -135,7 +135,7 @@ def compare(
     recoded = [b for a, b in pairs if a.code_hash != b.code_hash and b.case not in changed]
     changes += differences
     changes += [Change(b.case, b.kind, Verdict.UNCHANGED, reason="different code") for b in recoded]
-    changes.sort(key=lambda change: _rank(change, metrics))
+    changes.sort(key=lambda change: rank(change, metrics))
 
     cases = Coverage(compared=len(pairs), changed=len(changed) + len(recoded), **tally)
     return Summary(_verdict(cases, summaries), cases, summaries), changes
@@ -238,7 +238,7 @@ def _worsening(change: Change, metric: Metric) -> float:
     return metric.worsening(change.base or 0, change.candidate or 0)
 
 
-def _rank(change: Change, metrics: Mapping[str, Metric]) -> tuple[int, float, str]:
+def rank(change: Change, metrics: Mapping[str, Metric]) -> tuple[int, float, str]:
     """Failures, regressions, differences within tolerance, then improvements; the worse first in each."""
     if change.status != OK:
         return 0, _WORST_FIRST.index(change.status), change.case

@@ -82,15 +82,22 @@ def upsert(session: Session, model: type[Base]) -> postgresql.Insert | sqlite.In
     return sqlite.insert(model) if session.get_bind().dialect.name == "sqlite" else postgresql.insert(model)
 
 
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """Create LAB_HOME, and keep other processes that start with it waiting."""
+    home = settings().home
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (home / "start.lock").open("w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        yield
+
+
 def migrate() -> None:
     """Create or upgrade the schema. Several processes may call this at once."""
     from alembic import command
     from alembic.config import Config
 
-    home = settings().home
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with (home / "migration.lock").open("w") as turn, engine().connect() as connection:
-        fcntl.flock(turn, fcntl.LOCK_EX)
+    with one_at_a_time(), engine().connect() as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             connection.exec_driver_sql("BEGIN IMMEDIATE")

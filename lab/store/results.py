@@ -1,7 +1,7 @@
 """Per-case results, stored by column in compressed pages.
 
-A row for each case would take a year of nightlies over java.base to 20 million rows. Here a case belongs to the
-page `crc32(name) % page_count`, so one case's history reads one page of each run. A page's names, kinds and
+A row for each case would take a year of nightlies over java.base to 20 million rows. Here a case's page
+is `crc32(name) % page_count`, so one case's history reads one page of each run. A page's names, kinds and
 fingerprints seldom change, and are a blob that runs share. The rest is a JSON list for each metric, which
 compresses well and lets a new metric in without a migration.
 """

@@ -36,9 +36,7 @@ def apply(source: Source, diff: bytes) -> tuple[Source, list[str]]:
         strip, paths = _paths(root, diff)
         if not any(map(_is_inside, paths)):
             named = ", ".join(paths[:3]) + (", …" if len(paths) > 3 else "")
-            raise LabError(
-                f"The diff changes nothing under {FOLDER}, only {named}. Paths start at the repository's root."
-            )
+            raise LabError(f"The diff changes nothing under {FOLDER}, only {named}. Paths start at the root.")
         try:
             _git_apply(root, diff, strip, f"--include={FOLDER}/*")
         except GitError as error:
@@ -70,7 +68,7 @@ def _is_inside(path: str) -> bool:
 
 
 def _git_apply(root: Path, diff: bytes, *options: str) -> bytes:
-    # Below a repository, `git apply` skips files and still succeeds; a user's settings would change the result.
+    # Below a repository, `git apply` skips files and still succeeds. A user's settings must not count either.
     alone = {
         "GIT_CEILING_DIRECTORIES": str(root.parent),
         "GIT_CONFIG_GLOBAL": os.devnull,

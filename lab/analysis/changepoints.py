@@ -1,0 +1,266 @@
+"""Find the steps and the slow drift in a history of measurements.
+
+A series that repeats itself exactly needs no statistics: each move is a step. A noisy one is taken
+for a hidden level that now and then jumps, seen through one of several kinds of noise. That gives
+the probability of a jump at each point; a step is where enough of it gathers. What a gradual ramp
+explains better is drift instead.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+MAX_POINTS = 10_000
+MIN_EFFECT = 0.005  # In a noisy series, a smaller change is never reported.
+
+JUMP_RATE = 0.01
+OUTLIER_RATE = 0.02
+REACH = 20  # Jumps and outliers are spread as if over this many standard deviations.
+CORRELATIONS = (0.0, 0.2, 0.4, 0.55, 0.7, 0.85)
+UPPER_MODE_SHARES = (0.15, 0.3, 0.5, 0.7, 0.85)
+MODE_WIDTH = 0.4  # The spread within each of two modes, as a part of the whole spread.
+MAX_LEVELS = 512
+
+SLACK = 2  # A step needs STEP_PROBABILITY within this many points of it.
+STEP_PROBABILITY = 0.5
+
+# What a step or a ramp must take off the squared error, in units of the noise's long-run variance.
+STEP_COST = 10
+RAMP_COST = 14
+DRIFT_GAIN = 24  # For a ramp to be reported.
+MIN_RAMP = 10
+
+
+@dataclass(frozen=True)
+class Change:
+    """The level was `before` until index `start`, and is `after` from `end`. In a step they are equal."""
+
+    start: int
+    end: int
+    before: float
+    after: float
+
+    @property
+    def effect(self) -> float:
+        """The relative change: 0.02 is 2% up. From zero, it is infinite."""
+        if self.before == 0:
+            return math.copysign(math.inf, self.after) if self.after else 0.0
+        return (self.after - self.before) / abs(self.before)
+
+    def reaches(self, effect: float) -> bool:
+        return self.after != self.before and abs(self.effect) >= effect
+
+
+@dataclass(frozen=True)
+class Detection:
+    steps: list[Change]
+    drifts: list[Change]
+
+
+def detect(values: Sequence[float], tolerance: float = 0.0, *, exact: bool = False) -> Detection:
+    """Find the changes of at least `tolerance`, relative to the level before them.
+
+    `exact` says that the metric has no noise, which cannot be seen in one that moves most nights.
+    """
+    if len(values) > MAX_POINTS:
+        raise ValueError(f"a series may have at most {MAX_POINTS:,} values")
+    series = np.array(values, dtype=np.float64)
+    if not np.isfinite(series).all():
+        raise ValueError("every value must be a finite number")
+    if exact or _is_noise_free(series):
+        return _detect_exactly(series.tolist(), tolerance)
+    if len(series) < 5:
+        return Detection([], [])
+    return _detect_in_noise(series, max(tolerance, MIN_EFFECT))
+
+
+def _is_noise_free(series: Array) -> bool:
+    """Whether most points repeat the one before. A coarse clock does that too, but keeps flickering."""
+    moved = series[1:] != series[:-1]
+    moves = int(moved.sum())
+    flickers = int((moved[:-1] & (series[2:] == series[:-2])).sum())
+    return 2 * moves <= len(moved) and flickers <= 1
+
+
+def _detect_exactly(values: list[float], tolerance: float) -> Detection:
+    moves = [Change(at, at, *pair) for at, pair in enumerate(pairwise(values), 1) if pair[0] != pair[1]]
+    steps = [move for move in moves if move.reaches(tolerance)]
+    creeps = []
+    for start, end in pairwise([0, *(step.start for step in steps), len(values)]):
+        if small := [move for move in moves if start < move.start < end]:
+            creeps.append(Change(small[0].start, small[-1].end, small[0].before, small[-1].after))
+    return Detection(steps, [creep for creep in creeps if creep.reaches(tolerance)])
+
+
+def _detect_in_noise(series: Array, min_effect: float) -> Detection:
+    positive = series.min() > 0
+    unit = float(np.abs(series).max())
+    scaled = np.log(series) if positive else series / unit  # Noise grows with the level.
+    spread = _spread(scaled)
+    cuts = _likely_jumps(_jump_probabilities((scaled - np.median(scaled)) / spread))
+    calm = _without_outliers(scaled, spread)
+    cuts = _prune(calm, cuts)
+
+    steps, drifts = [], []
+    level = math.nan
+    for start, end in pairwise([0, *cuts, len(series)]):
+        first = last = median(series[start:end].tolist())
+        ramp = _best_ramp(calm[start:end])
+        if ramp and ramp.gain > DRIFT_GAIN * _long_run_variance(calm[start:end] - ramp.fitted):
+            ends = ramp.fitted[[0, -1]]
+            first, last = (np.exp(ends) if positive else ends * unit).tolist()
+            drifts.append(Change(start + ramp.start, start + ramp.end, first, last))
+        if start:
+            steps.append(Change(start, start, level, first))
+        level = last
+    return Detection(
+        [step for step in steps if step.reaches(min_effect)],
+        [drift for drift in drifts if drift.reaches(min_effect)],
+    )
+
+
+def _spread(series: Array) -> float:
+    """The noise's standard deviation, were it independent. Steps and outliers hardly affect it."""
+    gaps = np.abs(np.diff(series))
+    typical = 1.5 * np.median(gaps)
+    for _ in range(3):
+        typical = np.sqrt(np.mean(gaps[gaps <= 3.2 * typical] ** 2))
+    resolution = gaps[gaps > 0].min(initial=1.0)
+    return max(float(typical) / math.sqrt(2), float(resolution) / 2)
+
+
+def _jump_probabilities(series: Array) -> Array:
+    """The chance that each point starts a new level, for a series in units of its spread.
+
+    This is the forward-backward algorithm, with the level as the hidden state. It runs for every
+    kind of noise at once, and weighs the answers by how well each kind explains the series.
+    """
+    grain = 1 / 8
+    while len(levels := np.unique(np.round(series / grain)) * grain) > MAX_LEVELS:
+        grain *= 1.5
+    first, later = _densities(np.subtract.outer(series, levels).clip(-1e6, 1e6).astype(np.float32))
+    first *= JUMP_RATE * min(grain, 1) / REACH
+    later *= 1 - JUMP_RATE
+
+    evidence = np.empty((*first.shape[:2], 1))
+    belief = np.zeros(first.shape[1:])
+    for at in range(len(series)):
+        belief = belief * later[at] + first[at]
+        evidence[at] = belief.sum(axis=1, keepdims=True)
+        belief /= evidence[at]
+
+    jumps = np.zeros_like(evidence)
+    future = np.ones_like(belief)
+    for at in range(len(series) - 1, 0, -1):
+        future /= evidence[at]
+        jumps[at] = (future * first[at]).sum(axis=1, keepdims=True)
+        future = future * later[at] + jumps[at]
+
+    fit = np.log(evidence).sum(axis=0).ravel()
+    return np.asarray(np.average(jumps[:, :, 0], axis=1, weights=np.exp(fit - fit.max())))
+
+
+def _densities(errors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """By point, kind of noise and level: the density of a level's first point, and of a later one."""
+
+    def normal(error: NDArray[np.float32], deviation: float) -> NDArray[np.float32]:
+        exponent = np.maximum(error * error * (-0.5 / deviation**2), -30)
+        return np.asarray(np.exp(exponent) / (deviation * math.sqrt(math.tau)))
+
+    kinds = len(CORRELATIONS) + len(UPPER_MODE_SHARES)
+    first, later = both = np.empty((2, len(errors), kinds, errors.shape[1]), dtype=np.float32)
+    previous = np.roll(errors, 1, axis=0)
+    for kind, correlation in enumerate(CORRELATIONS):
+        first[:, kind] = normal(errors, 1 / math.sqrt(1 - correlation))
+        later[:, kind] = normal(errors - correlation * previous, math.sqrt(1 + correlation))
+    for kind, share in enumerate(UPPER_MODE_SHARES, start=len(CORRELATIONS)):
+        gap = math.sqrt((1 - MODE_WIDTH**2) / (share * (1 - share)))
+        lower, upper = (errors, errors - gap) if share <= 0.5 else (errors + gap, errors)
+        mixture = (1 - share) * normal(lower, MODE_WIDTH) + share * normal(upper, MODE_WIDTH)
+        first[:, kind] = later[:, kind] = mixture
+    both *= 1 - OUTLIER_RATE
+    both += OUTLIER_RATE / REACH
+    return both
+
+
+def _likely_jumps(probabilities: Array) -> list[int]:
+    remaining = np.pad(probabilities, SLACK)
+    windows = sliding_window_view(remaining, 2 * SLACK + 1)
+    cuts = []
+    while True:
+        window = windows[at := int(windows.sum(axis=1).argmax())]
+        if window.sum() < STEP_PROBABILITY:
+            return sorted(cuts)
+        cuts.append(at - SLACK + int(window.argmax()))
+        remaining[at : at + len(window)] = 0
+
+
+def _without_outliers(series: Array, spread: float) -> Array:
+    nearby = np.median(sliding_window_view(np.pad(series, 2, mode="reflect"), 5), axis=1)
+    return np.where(np.abs(series - nearby) > 4 * spread, nearby, series)
+
+
+class _Ramp(NamedTuple):
+    start: int
+    end: int
+    fitted: Array
+    gain: float
+    """How much less squared error it leaves than a flat line."""
+
+
+def _best_ramp(series: Array) -> _Ramp | None:
+    """The least-squares fit that is flat, then a straight slope, then flat again."""
+    if len(series) <= MIN_RAMP:
+        return None
+    knots = np.linspace(0, len(series) - 1, 17).round()
+    starts, ends = (knots[side] for side in np.nonzero(knots - knots[:, None] >= MIN_RAMP))
+    shapes = ((np.arange(len(series)) - starts[:, None]) / (ends - starts)[:, None]).clip(0, 1)
+    shapes -= shapes.mean(axis=1, keepdims=True)
+    overlaps = (shapes * (series - series.mean())).sum(axis=1)
+    heights = overlaps / (shapes**2).sum(axis=1)
+    best = (heights * overlaps).argmax()
+    fitted = series.mean() + heights[best] * shapes[best]
+    return _Ramp(int(starts[best]) + 1, int(ends[best]), fitted, float(heights[best] * overlaps[best]))
+
+
+def _long_run_variance(residuals: Array) -> float:
+    """The variance that independent noise would need, to make a mean as uncertain as this noise does."""
+    squares = max(float(residuals @ residuals), 1e-24)
+    # A fit hides some of the correlation, and more of it in a short series.
+    correlation = float(residuals[1:] @ residuals[:-1]) / squares + 5 / len(residuals)
+    correlation = min(max(correlation, 0.0), 0.95)
+    return squares / len(residuals) * (1 + correlation) / (1 - correlation)
+
+
+def _prune(series: Array, cuts: list[int]) -> list[int]:
+    """Drop the cuts that split noise, or that only make a staircase of a slope."""
+    residuals = np.concatenate([part - part.mean() for part in np.split(series, cuts)])
+    variance = _long_run_variance(residuals)
+
+    @cache
+    def cost(start: int, end: int) -> float:
+        """Of explaining these points by a flat line or a ramp, whichever is less."""
+        part = series[start:end]
+        flat = float(part.var()) * len(part) / variance
+        ramp = _best_ramp(part)
+        return min(flat, flat - ramp.gain / variance + RAMP_COST) if ramp else flat
+
+    def saving(start: int, cut: int, end: int) -> float:
+        return cost(start, cut) + STEP_COST + cost(cut, end) - cost(start, end)
+
+    bounds = [0, *cuts, len(series)]
+    while savings := [saving(*bounds[index : index + 3]) for index in range(len(bounds) - 2)]:
+        if max(savings) <= 0:
+            break
+        del bounds[savings.index(max(savings)) + 1]
+    return bounds[1:-1]

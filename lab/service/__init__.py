@@ -1,0 +1,25 @@
+"""The lab's use cases. The dashboard, the command line and the workers are thin callers of these.
+
+A function that takes a `session` leaves the commit to its caller, and workers are woken after that commit.
+Bad input raises `lab.errors.LabError`, or its subclass `NotFound`; roll back, and nothing is stored.
+`lab.store.database.get(session, Model, id)` fetches any one record.
+
+    startup      prepare: migrate, add the bundled corpus and the first schedule, queue the demo
+    corpora      add, latest, newest_versions, versions
+    jobs         submit a JobRequest, cancel, retry, recent, progress
+    reports      report: a job's state and verdict, as `lab compare` and the API give it
+    comparisons  summary, changes (paged, worst first); settle ends a job whose runs have ended
+    alerts       recent, unresolved, for_job, set_state
+    history      names, series (each metric over patches), case_series
+    schedules    save a ScheduleRequest, delete, every, run_now, fire_due
+    fleet        heartbeat, leave, live_workers, last_beat, wake
+    sweeper      sweep: recover from dead workers and lost messages
+
+Behind those, in the order in which a job meets them:
+
+    patches      resolve a revision, apply a diff, check flags
+    runs         share or create a run, move it through its stages, store its results
+    leases       claim, renew and complete a shard
+    work         what a worker does with a shard
+    broker       the Celery application
+"""

@@ -1,0 +1,76 @@
+"""The Celery application. Its messages carry nothing: they only wake a worker, which asks the database.
+
+So a message that is lost or delivered twice does no harm, and priorities work on any broker.
+"""
+
+import os
+from functools import lru_cache
+from typing import Any
+
+from celery import Celery
+from sqlalchemy import NullPool, create_engine
+
+from lab.settings import settings
+
+WORK = "lab.work"
+SWEEP = "lab.sweep"
+FIRE_SCHEDULES = "lab.fire_schedules"
+
+_EMBEDDED = "sqla+"
+_SOCKET_SECONDS = 5
+_POLL_SECONDS = 0.05
+
+
+def application() -> Celery:
+    url = settings().broker_url
+    app = Celery("lab", broker=url, set_as_current=False)
+    app.conf.update(
+        # With late acknowledgement a restart of Redis kills the worker. Leases do that job instead.
+        task_acks_late=False,
+        task_ignore_result=True,
+        task_publish_retry=False,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        beat_scheduler="celery.beat:Scheduler",
+        **(_embedded_options() if url.startswith(_EMBEDDED) else _server_options()),
+    )
+    return app
+
+
+def send(task: str, times: int) -> None:
+    app = _sender(settings().broker_url, os.getpid())
+    with app.connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)
+        for _ in range(times):
+            app.send_task(task, connection=connection)
+
+
+def prepare() -> None:
+    """Create the embedded broker's tables and queue, which processes that start together would race for."""
+    url = settings().broker_url
+    if url.startswith(f"{_EMBEDDED}sqlite"):
+        with create_engine(url.removeprefix(_EMBEDDED), poolclass=NullPool).connect() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        app = application()
+        with app.connection_for_write() as connection:
+            connection.SimpleQueue(app.conf.task_default_queue).close()
+
+
+@lru_cache(maxsize=1)
+def _sender(_url: str, _process: int) -> Celery:
+    return application()
+
+
+def _embedded_options() -> dict[str, Any]:
+    from kombu.transport.sqlalchemy import Transport
+
+    Transport.polling_interval = _POLL_SECONDS  # It refuses this as an option.
+    # No pool, so that a forked child never inherits a connection.
+    return {"broker_transport_options": {"poolclass": NullPool, "connect_args": {"timeout": 60}}}
+
+
+def _server_options() -> dict[str, Any]:
+    timeouts = {"socket_timeout": _SOCKET_SECONDS, "socket_connect_timeout": _SOCKET_SECONDS}
+    return {"broker_transport_options": timeouts, "worker_disable_prefetch": True}

@@ -1,0 +1,110 @@
+"""Ending a job when its runs have ended, and reading what its comparisons found."""
+
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+from sqlalchemy.orm import Session
+
+from lab.analysis.comparison import Change, Summary, combine, compare
+from lab.analysis.metrics import METRICS
+from lab.analysis.verdicts import Verdict
+from lab.service import alerts, paging, runs
+from lab.store import results
+from lab.store.columns import utcnow
+from lab.store.database import get, lock, transaction
+from lab.store.models import ACTIVE, Comparison, Job, Run, Status
+
+_SUMMARY = TypeAdapter(Summary)
+
+
+def summary(comparison: Comparison) -> Summary | None:
+    """None until both runs are done."""
+    return None if comparison.summary is None else _SUMMARY.validate_python(comparison.summary)
+
+
+def job_summary(job: Job) -> Summary | None:
+    """All of a job's corpora together."""
+    parts = [part for part in map(summary, job.comparisons) if part]
+    return combine(parts) if len(parts) == len(job.comparisons) else None
+
+
+def changes(
+    comparison: Comparison,
+    *,
+    metric: str | None = None,
+    search: str = "",
+    page: int = 1,
+    size: int = paging.PAGE_SIZE,
+) -> paging.Page[Change]:
+    """Every exact difference, worst first. `search` is a part of a case's name."""
+    rows = comparison.changes or []
+    if metric or search:
+        part, every = search.lower(), map(Change._make, rows)
+        rows = [row for row in every if part in row.case.lower() and (not metric or row.metric == metric)]
+    found = paging.of_list(rows, page, size)
+    return replace(
+        found, items=[Change(case, kind, Verdict(word), *rest) for case, kind, word, *rest in found.items]
+    )
+
+
+def settle_jobs_of(run_id: int) -> None:
+    """Call after the run's change is committed: of two runs that end together, one then sees the other."""
+    with transaction() as session:
+        waiting = runs.waiting_jobs(session, run_id)
+    for job_id in waiting:
+        with transaction() as session:
+            settle(session, job_id)
+
+
+def settle(session: Session, job_id: int) -> None:
+    """Bring a job up to date with its runs. Whoever comes second finds nothing to do."""
+    job = get(session, Job, job_id)
+    if job.status not in ACTIVE or job.status is _status_of_runs(job):
+        return
+    session.flush()
+    session.expire_all()
+    if lock(session, Job, job_id).status not in ACTIVE:
+        return
+    job.status = _status_of_runs(job)
+    if job.status in ACTIVE:
+        return
+    job.finished_at = utcnow()
+    if job.status is Status.FAILED:
+        _blame_run(job, next(run for run in runs.of_job(job) if run.status is Status.FAILED))
+        runs.cancel_unwanted(session, job)
+    else:
+        _conclude(session, job)
+    alerts.review(session, job)
+
+
+def _status_of_runs(job: Job) -> Status:
+    statuses = {run.status for run in runs.of_job(job)}
+    if Status.FAILED in statuses:
+        return Status.FAILED
+    if statuses == {Status.DONE}:
+        return Status.DONE
+    return Status.RUNNING if Status.RUNNING in statuses else job.status
+
+
+def _blame_run(job: Job, run: Run) -> None:
+    side = "patch" if any(run is comparison.candidate for comparison in job.comparisons) else "baseline"
+    job.verdict, job.error = Verdict.ERROR, run.error
+    job.headline = f"The {side} could not be measured on {run.corpus.label}."
+
+
+def _conclude(session: Session, job: Job) -> None:
+    parts = []
+    for comparison in job.comparisons:
+        base, candidate = (
+            results.load(session, comparison.base_id),
+            results.load(session, comparison.candidate_id),
+        )
+        found, comparison.changes = compare(base, candidate, METRICS)
+        comparison.verdict, comparison.summary = found.verdict, _SUMMARY.dump_python(found, mode="json")
+        parts.append(found)
+        if found.verdict is Verdict.ERROR:
+            example = next((f" {r.case}: {r.reason}" for r in candidate.values() if r.reason), "")
+            job.status = Status.FAILED
+            job.error = f"No case of {comparison.candidate.corpus.label} succeeded on both sides.{example}"
+    whole = combine(parts)
+    job.verdict, job.headline = whole.verdict, whole.headline

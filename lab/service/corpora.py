@@ -1,0 +1,164 @@
+"""Adding and finding corpora."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from lab.analysis.cases import PROGRAM
+from lab.errors import LabError, NotFound
+from lab.service.patches import identify
+from lab.store import blobs
+from lab.store.database import upsert
+from lab.store.models import Corpus
+from lab.subjects.cache import cached
+from lab.subjects.classpath import Element, read_element, read_file
+from lab.subjects.process import SubjectError
+from lab.subjects.protocol import Cases
+from lab.subjects.source import Source
+from lab.subjects.subject import Launch, Subject, Workload
+
+BUNDLED = "programs"
+BUNDLED_JAR = Path(__file__).resolve().parents[1] / "corpora/programs.jar"
+
+_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class CorpusRequest:
+    """Messages call each file by the last part of its path, so save an upload under its own name."""
+
+    name: str
+    classes: Sequence[Path]
+    classpath: Sequence[Path] = ()
+    mains: Sequence[str] = ()  # Besides each `p/Main` that has a `p/Main.expected`.
+    profile: Path | None = None
+    osr: bool = False
+
+
+def add(session: Session, request: CorpusRequest) -> Corpus:
+    """Store a new version, unless the newest has this very content. `Corpus.skipped` has the warnings."""
+    check_name(request.name, "corpus")
+    classes = [read_element(path) for path in request.classes]
+    dependencies = [read_element(path) for path in request.classpath]
+    profile = read_file(request.profile) if request.profile else None
+    expected = {main: output for element in reversed(classes) for main, output in element.expected.items()}
+    content = {
+        "classes": [_file_name(element) for element in classes],
+        "classpath": [_file_name(element) for element in dependencies],
+        "programs": (programs := sorted({*expected, *(main.replace(".", "/") for main in request.mains)})),
+        "profile_blob": None if profile is None else sha256(profile).hexdigest(),
+        "osr": request.osr,
+    }
+    digest = identify(content)
+    if (newest := _newest(session, request.name)) and newest.digest == digest:
+        return newest
+
+    listing = _list_cases(request, classes, dependencies, programs)
+    for data in [
+        *(element.data for element in classes + dependencies),
+        *([] if profile is None else [profile]),
+    ]:
+        blobs.put(session, data)
+    row = {
+        "name": request.name,
+        "digest": digest,
+        "expected": expected,
+        "case_count": len(listing.cases),
+        "case_names": [case.case for case in listing.cases],
+        "skipped": [
+            f"{each.file}: {each.reason}".encode(errors="backslashreplace").decode()
+            for each in listing.skipped
+        ],
+        **content,
+    }
+    while not newest or newest.digest != digest:  # Again, if someone else took that version meanwhile.
+        version = newest.version + 1 if newest else 1
+        session.execute(upsert(session, Corpus).values(version=version, **row).on_conflict_do_nothing())
+        newest = _newest(session, request.name)
+    return newest
+
+
+def add_bundled(session: Session) -> Corpus:
+    """OSR entries are the only irreducible cases that javac's output has."""
+    return add(session, CorpusRequest(BUNDLED, [BUNDLED_JAR], osr=True))
+
+
+def bundled_digest() -> str:
+    return sha256(read_file(BUNDLED_JAR)).hexdigest()
+
+
+def latest(session: Session, name: str) -> Corpus:
+    if corpus := _newest(session, name):
+        return corpus
+    known = ", ".join(corpus.name for corpus in newest_versions(session)) or "none yet"
+    raise NotFound(f"There is no corpus {name!r}. This lab has: {known}.")
+
+
+def newest_versions(session: Session) -> Sequence[Corpus]:
+    newest = select(func.max(Corpus.id)).group_by(Corpus.name)
+    return session.scalars(select(Corpus).where(Corpus.id.in_(newest)).order_by(Corpus.name)).all()
+
+
+def versions(session: Session, name: str) -> Sequence[Corpus]:
+    """Newest first."""
+    return session.scalars(select(Corpus).where(Corpus.name == name).order_by(Corpus.version.desc())).all()
+
+
+def check_name(name: str, of: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise LabError(
+            f"{name!r} cannot name a {of}. Use up to 64 letters, digits, dots, dashes and underscores, "
+            "with a letter or digit first."
+        )
+
+
+def _newest(session: Session, name: str) -> Corpus | None:
+    return session.scalar(select(Corpus).where(Corpus.name == name).order_by(Corpus.version.desc()).limit(1))
+
+
+def _file_name(element: Element) -> str:
+    return sha256(element.data).hexdigest() + element.suffix
+
+
+def _list_cases(
+    request: CorpusRequest,
+    classes: Sequence[Element],
+    dependencies: Sequence[Element],
+    programs: Sequence[str],
+) -> Cases:
+    """Have the installed compiler read the corpus, so that a bad one is refused now and not by a job."""
+    source = Source.installed()
+    launch = Launch.of_jit(cached(source.hash, source.write), source.hash)
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = []
+        for number, element in enumerate([*classes, *dependencies]):
+            path = Path(scratch, str(number), element.name.removesuffix(element.suffix) + element.suffix)
+            path.parent.mkdir()
+            path.write_bytes(element.data)
+            paths.append(path)
+
+        def without_scratch(text: str) -> str:
+            return re.sub(rf"{re.escape(scratch)}/\d+/", "", text)
+
+        profile = request.profile and request.profile.absolute()
+        workload = Workload(paths[: len(classes)], paths[len(classes) :], programs, recorded_profile=profile)
+        try:
+            with Subject(launch, workload) as subject:
+                listing = subject.cases(osr=request.osr)
+        except SubjectError as error:
+            raise LabError(without_scratch(str(error))) from None
+    for each in listing.skipped:
+        each.file = without_scratch(each.file)
+    if all(case.kind == PROGRAM for case in listing.cases):
+        if listing.skipped:
+            raise LabError(f"No class can be read. {listing.skipped[0].file}: {listing.skipped[0].reason}")
+        raise LabError(
+            f"There is no method with code in {', '.join(e.name for e in classes) or 'an empty path'}."
+        )
+    return listing

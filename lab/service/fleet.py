@@ -1,0 +1,75 @@
+"""Which workers are up, and waking them."""
+
+import logging
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from lab.service import broker
+from lab.store.columns import utcnow
+from lab.store.database import after_commit, upsert
+from lab.store.models import BUILT_IN_SUBJECT, Mark, Shard, Status, Worker
+
+HEARTBEAT_SECONDS = 5
+SUBJECTS = (BUILT_IN_SUBJECT,)
+
+_SILENCE = timedelta(seconds=3 * HEARTBEAT_SECONDS)
+_FORGOTTEN = timedelta(days=1)
+_BEAT = "beat"
+
+log = logging.getLogger(__name__)
+
+
+def heartbeat(session: Session, name: str, slots: int) -> None:
+    state = {"slots": slots, "subjects": SUBJECTS, "seen_at": utcnow()}
+    session.execute(
+        upsert(session, Worker)
+        .values(name=name, **state)
+        .on_conflict_do_update(index_elements=["name"], set_=state)
+    )
+
+
+def leave(session: Session, name: str) -> None:
+    session.execute(delete(Worker).where((Worker.name == name) | (Worker.seen_at < utcnow() - _FORGOTTEN)))
+
+
+def live_workers(session: Session) -> Sequence[Worker]:
+    return session.scalars(
+        select(Worker).where(Worker.seen_at > utcnow() - _SILENCE).order_by(Worker.name)
+    ).all()
+
+
+def record_beat(session: Session) -> None:
+    now = {"at": utcnow()}
+    session.execute(
+        upsert(session, Mark)
+        .values(name=_BEAT, **now)
+        .on_conflict_do_update(index_elements=["name"], set_=now)
+    )
+
+
+def last_beat(session: Session) -> datetime | None:
+    return session.scalar(select(Mark.at).where(Mark.name == _BEAT))
+
+
+def shard_count(session: Session, status: Status) -> int:
+    return session.scalars(select(func.count(Shard.id)).where(Shard.status == status)).one()
+
+
+def wake(session: Session) -> None:
+    """After the commit, send a message for each idle slot that has a shard to take.
+
+    No more than that, so that a sweep or a schedule never waits behind a long queue of messages.
+    """
+    idle = sum(worker.slots for worker in live_workers(session)) - shard_count(session, Status.RUNNING)
+    if (wanted := min(idle, shard_count(session, Status.QUEUED))) > 0:
+        after_commit(session, lambda: _send(wanted))
+
+
+def _send(times: int) -> None:
+    try:
+        broker.send(broker.WORK, times)
+    except Exception as error:  # Each transport has its own. The work is stored, and a sweep will find it.
+        log.warning("The broker cannot be reached, so workers will be woken later: %s", error)

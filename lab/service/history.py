@@ -1,0 +1,75 @@
+"""Metrics over patches. Each schedule has a history, and so has the demo; one-off jobs feed none."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, contains_eager, defer, joinedload
+
+from lab.analysis.cases import CaseResult
+from lab.analysis.verdicts import Verdict
+from lab.store import results
+from lab.store.models import Comparison, Corpus, Job, Run, Status
+
+DEMO = "demo"
+MAX_POINTS = 400
+
+
+@dataclass(frozen=True)
+class Point:
+    job_id: int
+    comparison_id: int
+    run_id: int
+    at: datetime
+    title: str
+    patch: str
+    corpus_version: int
+    verdict: Verdict | None
+    totals: dict[str, float]  # By metric; one that was not measured is absent.
+
+
+def names(session: Session) -> list[tuple[str, str]]:
+    """Each history and corpus that have a point, the demo's last."""
+    query = select(Job.history, Corpus.name).join(Job.comparisons).join(Comparison.candidate).join(Run.corpus)
+    found = session.execute(query.where(Job.history.is_not(None), Job.status == Status.DONE).distinct())
+    return sorted(
+        ((str(history), corpus) for history, corpus in found), key=lambda pair: (pair[0] == DEMO, pair)
+    )
+
+
+def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POINTS) -> list[Point]:
+    """The newest points, oldest first."""
+    newest = session.scalars(
+        select(Comparison)
+        .join(Comparison.job)
+        .join(Comparison.candidate)
+        .join(Run.corpus)
+        .where(Job.history == history, Job.status == Status.DONE, Corpus.name == corpus)
+        .options(
+            contains_eager(Comparison.job).options(joinedload(Job.patch)),
+            contains_eager(Comparison.candidate).contains_eager(Run.corpus),
+            defer(Comparison.summary),
+        )
+        .order_by(Job.id.desc())
+        .limit(limit)
+    ).all()
+    return [
+        Point(
+            job_id=each.job_id,
+            comparison_id=each.id,
+            run_id=each.candidate_id,
+            at=each.job.created_at,
+            title=each.job.title,
+            patch=each.job.patch.label,
+            corpus_version=each.candidate.corpus.version,
+            verdict=each.verdict,
+            totals=each.candidate.totals,
+        )
+        for each in reversed(newest)
+    ]
+
+
+def case_series(session: Session, history: str, corpus: str, case: str) -> list[tuple[Point, CaseResult]]:
+    points = series(session, history, corpus)
+    found = results.load_case(session, case, {point.run_id for point in points})
+    return [(point, found[point.run_id]) for point in points if point.run_id in found]

@@ -1,0 +1,211 @@
+"""Submitting, following, cancelling and retrying jobs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, joinedload
+
+from lab.analysis.cases import matcher
+from lab.errors import LabError
+from lab.service import comparisons, corpora, fleet, paging, patches, runs
+from lab.store.columns import utcnow
+from lab.store.database import lock
+from lab.store.models import (
+    ACTIVE,
+    Comparison,
+    Corpus,
+    Job,
+    Patch,
+    Priority,
+    Schedule,
+    Shard,
+    Stage,
+    Status,
+    User,
+)
+
+_TITLE_CHARACTERS = 200
+_ACTIVITIES = {Stage.LIST: "Listing cases", Stage.PROFILE: "Profiling programs", Stage.MEASURE: "Measuring"}
+
+
+class JobRequest(BaseModel):
+    """What `lab compare` takes. An empty field is one that was not given."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    corpora: list[str] = []
+    method: str | None = None
+    rev: str | None = None
+    diff: str | None = None
+    flags: list[str] = []
+    base: str | None = None
+    base_flags: list[str] = []
+    title: str | None = None
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int  # Cases, of the patch's runs and the baseline's.
+    total: int
+    activity: str
+
+
+def submit(
+    session: Session,
+    request: JobRequest,
+    user: User | None = None,
+    *,
+    priority: int = Priority.PERSON,
+    history: str | None = None,
+) -> Job:
+    chosen, notices = choose_corpora(session, request.corpora or [corpora.BUNDLED], request.method or None)
+    patch, baseline = _drafts(request)
+    if patch.source == baseline.source and patch.flags == baseline.flags:
+        notices.append("The patch and its baseline have the same compiler source and flags.")
+    return enqueue(
+        session,
+        patches.store(session, patch),
+        patches.store(session, baseline),
+        chosen,
+        title=request.title or _title(patch),
+        method=request.method or None,
+        notices=[*patch.notices, *notices],
+        user=user,
+        priority=priority,
+        history=history,
+    )
+
+
+def enqueue(
+    session: Session,
+    patch: Patch,
+    baseline: Patch,
+    chosen: Sequence[Corpus],
+    *,
+    title: str,
+    priority: int,
+    method: str | None = None,
+    notices: Sequence[str] = (),
+    user: User | None = None,
+    schedule: Schedule | None = None,
+    history: str | None = None,
+) -> Job:
+    """Store a job whose parts have been checked."""
+    job = Job(
+        title=title[:_TITLE_CHARACTERS],
+        patch=patch,
+        baseline=baseline,
+        method=method,
+        notices=list(notices),
+        user_id=user.id if user else None,
+        schedule=schedule,
+        history=history,
+        priority=priority,
+    )
+    session.add(job)
+    _start(session, job, chosen)
+    return job
+
+
+def choose_corpora(
+    session: Session, names: Sequence[str], method: str | None
+) -> tuple[list[Corpus], list[str]]:
+    """The newest version of each corpus that has a matching case, and a notice for each other."""
+    named = [corpora.latest(session, name) for name in dict.fromkeys(names)]
+    if method is None:
+        return named, []
+    chosen = [corpus for corpus in named if any(map(matcher(method), corpus.case_names))]
+    if not chosen:
+        where = ", ".join(corpus.name for corpus in named)
+        raise LabError(f"{method!r} matches no case of {where}. Cases look like {named[0].case_names[0]}.")
+    return chosen, [f"{method} matches no case of {each.name}." for each in named if each not in chosen]
+
+
+def cancel(session: Session, job_id: int) -> Job:
+    job = lock(session, Job, job_id)
+    if job.status not in ACTIVE:
+        raise LabError(f"Job {job.id} has already ended.")
+    job.status, job.finished_at, job.headline = Status.CANCELLED, utcnow(), "The job was cancelled."
+    runs.cancel_unwanted(session, job)
+    return job
+
+
+def retry(session: Session, job_id: int) -> Job:
+    """Queue a failed or cancelled job again, under the same number. Runs that were finished are kept."""
+    job = lock(session, Job, job_id)
+    if job.status not in (Status.FAILED, Status.CANCELLED):
+        raise LabError(f"Job {job.id} is {job.status}. Only a failed or cancelled job can be retried.")
+    job.status = Status.QUEUED
+    job.verdict = job.headline = job.error = job.finished_at = None
+    chosen = [comparison.candidate.corpus for comparison in job.comparisons]
+    for comparison in job.comparisons:
+        session.delete(comparison)
+    _start(session, job, chosen)
+    return job
+
+
+def recent(
+    session: Session,
+    *,
+    active: bool = False,
+    history: str | None = None,
+    page: int = 1,
+    size: int = paging.PAGE_SIZE,
+) -> paging.Page[Job]:
+    """Newest first."""
+    query = select(Job).options(joinedload(Job.patch), joinedload(Job.baseline), joinedload(Job.user))
+    if active:
+        query = query.where(Job.status.in_(ACTIVE))
+    if history:
+        query = query.where(Job.history == history)
+    return paging.of_query(session, query.order_by(Job.id.desc()), page, size)
+
+
+def progress(session: Session, job: Job) -> Progress:
+    its_runs = runs.of_job(job)
+    unfinished = [run for run in its_runs if run.status in ACTIVE]
+    in_shards = select(func.sum(Shard.cases_done)).where(Shard.run_id.in_(run.id for run in unfinished))
+    done = (session.scalar(in_shards) or 0) + sum(
+        run.case_count for run in its_runs if run.status is Status.DONE
+    )
+    stages = [run.stage for run in unfinished if run.status is Status.RUNNING]
+    if job.status not in ACTIVE:
+        activity = job.status.capitalize()
+    elif not unfinished:
+        activity = "Comparing"
+    elif not fleet.live_workers(session):
+        activity = "Waiting for a worker"
+    else:
+        activity = _ACTIVITIES[max(stages, key=list(Stage).index)] if stages else "Queued"
+    return Progress(done, sum(run.case_count for run in its_runs), activity)
+
+
+def _drafts(request: JobRequest) -> tuple[patches.Draft, patches.Draft]:
+    plain = patches.at_revision(request.rev or patches.HEAD)
+    patch = (plain.with_diff(request.diff) if request.diff else plain).with_flags(request.flags)
+    if request.base:
+        baseline = patches.at_revision(request.base)
+    elif request.diff or request.flags or request.base_flags:
+        baseline = plain
+    else:
+        baseline = patches.default_baseline(plain)
+    return patch, baseline.with_flags(request.base_flags)
+
+
+def _title(patch: patches.Draft) -> str:
+    return " ".join([*(["A diff"] if patch.diff else []), *patch.flags]) or patch.message
+
+
+def _start(session: Session, job: Job, chosen: Sequence[Corpus]) -> None:
+    session.flush()
+    for corpus in chosen:
+        # The patch goes first, since it is the likelier to fail at once.
+        candidate = runs.ensure(session, job.patch, corpus, job.method, job.priority)
+        base = runs.ensure(session, job.baseline, corpus, job.method, job.priority)
+        session.add(Comparison(job_id=job.id, base=base, candidate=candidate))
+    session.flush()
+    session.expire(job, ["comparisons"])
+    comparisons.settle(session, job.id)
+    fleet.wake(session)

@@ -1,0 +1,88 @@
+"""Leases on shards. A shard's count of attempts fences them: only the newest holder can write."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from lab.service import runs
+from lab.settings import settings
+from lab.store.columns import utcnow
+from lab.store.database import lock
+from lab.store.models import Patch, Run, Shard, Status
+
+MAX_ATTEMPTS = 3
+
+
+class LeaseLost(Exception):
+    """The shard went to another worker, or its run has ended."""
+
+
+@dataclass(frozen=True)
+class Lease:
+    shard_id: int
+    run_id: int
+    attempt: int
+
+
+def claim(session: Session, worker: str, subjects: Sequence[str]) -> Lease | None:
+    """Take the most urgent shard, and among equals the oldest run's."""
+    first = (
+        select(Shard.id)
+        .join(Run)
+        .join(Patch)
+        .where(Shard.status == Status.QUEUED, Patch.subject.in_(subjects))
+        .order_by(Run.priority.desc(), Run.id, Shard.id)
+        .limit(1)
+        .with_for_update(of=Shard, skip_locked=True)
+        .correlate(None)
+    )
+    taken = session.execute(
+        update(Shard)
+        .where(Shard.id == first.scalar_subquery(), Shard.status == Status.QUEUED)
+        .values(status=Status.RUNNING, worker=worker, attempts=Shard.attempts + 1, lease_expires_at=_expiry())
+        .returning(Shard.id, Shard.run_id, Shard.attempts)
+    ).first()
+    return Lease(*taken) if taken else None
+
+
+def renew(session: Session, lease: Lease, cases_done: int) -> None:
+    _write(session, lease, lease_expires_at=_expiry(), cases_done=cases_done)
+
+
+def complete(session: Session, lease: Lease, output: object, cases_done: int) -> None:
+    run = lock(session, Run, lease.run_id)
+    _write(session, lease, status=Status.DONE, output=output, cases_done=cases_done)
+    runs.advance(session, run)
+
+
+def fail(session: Session, lease: Lease, error: str) -> None:
+    """For a failure that another attempt would only repeat."""
+    run = lock(session, Run, lease.run_id)
+    _write(session, lease, status=Status.FAILED)
+    runs.fail(session, run, error)
+
+
+def give_back(session: Session, lease: Lease, cause: str) -> None:
+    if lease.attempt < MAX_ATTEMPTS:
+        _write(session, lease, status=Status.QUEUED, worker=None, lease_expires_at=None, cases_done=0)
+    else:
+        fail(session, lease, f"A shard was tried {MAX_ATTEMPTS} times. The last time, {cause}")
+
+
+def expired(session: Session) -> list[tuple[Lease, str | None]]:
+    """Each with the name of its worker."""
+    late = select(Shard).where(Shard.status == Status.RUNNING, Shard.lease_expires_at < utcnow())
+    return [(Lease(shard.id, shard.run_id, shard.attempts), shard.worker) for shard in session.scalars(late)]
+
+
+def _expiry() -> datetime:
+    return utcnow() + timedelta(seconds=settings().lease_seconds)
+
+
+def _write(session: Session, lease: Lease, **values: object) -> None:
+    held = update(Shard).filter_by(id=lease.shard_id, attempts=lease.attempt, status=Status.RUNNING)
+    if session.scalar(held.values(**values).returning(Shard.id)) is None:
+        raise LeaseLost

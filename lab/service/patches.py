@@ -1,0 +1,99 @@
+"""From a revision, a diff and flags to a stored patch."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lab.errors import LabError
+from lab.settings import settings
+from lab.store import blobs
+from lab.store.database import upsert
+from lab.store.models import BUILT_IN_SUBJECT, Patch
+from lab.subjects import diffs, flags
+from lab.subjects.git import Repository
+from lab.subjects.source import FOLDER, Source
+
+HEAD = "HEAD"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A patch that has been built and checked. Git's work is done before the database is written to."""
+
+    revision: str | None
+    message: str
+    source: Source
+    diff: bytes | None = None
+    flags: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+    def with_diff(self, text: str) -> "Draft":
+        diff = diffs.normalize(text)
+        source, skipped = diffs.apply(self.source, diff)
+        listed = ", ".join(skipped[:10]) + (f" and {len(skipped) - 10} more" if len(skipped) > 10 else "")
+        notices = (f"Skipped, since they are outside {FOLDER}: {listed}.",) if skipped else ()
+        return replace(self, source=source, diff=diff, notices=notices)
+
+    def with_flags(self, wanted: Sequence[str]) -> "Draft":
+        flags.check(wanted, self.source)
+        return replace(self, flags=tuple(wanted))
+
+
+def at_revision(revision: str) -> Draft:
+    if revision == HEAD and settings().repository is None:
+        return Draft(None, "The installed compiler", Source.installed())
+    git = repository(f"the revision {revision!r}")
+    commit = git.resolve(revision)
+    return Draft(commit, git.message(commit), git.source(commit))
+
+
+def default_baseline(plain: Draft) -> Draft:
+    """For a patch that has neither diff nor flags."""
+    commit = plain.revision and repository("a baseline").default_base(plain.revision)
+    if commit is None:
+        raise LabError("There is no earlier commit to compare with. Give a diff, a flag or a baseline.")
+    return at_revision(commit)
+
+
+def worktree_diff() -> str:
+    """Uncommitted work, as a diff on HEAD."""
+    return repository("uncommitted work").uncommitted_diff()
+
+
+def repository(needed_for: str) -> Repository:
+    if (root := settings().repository) is None:
+        raise LabError(f"This lab has no git repository in which to find {needed_for}. Set LAB_REPOSITORY.")
+    return Repository.at(root)
+
+
+def store(session: Session, draft: Draft) -> Patch:
+    content = {
+        "subject": BUILT_IN_SUBJECT,
+        "revision": draft.revision,
+        "diff_blob": blobs.put(session, draft.diff) if draft.diff else None,
+        "flags": draft.flags,
+        "source_hash": draft.source.hash,
+    }
+    digest = identify(content)
+    find = select(Patch).where(Patch.digest == digest)
+    if known := session.scalar(find):
+        return known
+    source_blob = blobs.put(session, draft.source.to_zip())
+    new = upsert(session, Patch).values(
+        digest=digest, message=draft.message, source_blob=source_blob, **content
+    )
+    session.execute(new.on_conflict_do_nothing())
+    return session.scalars(find).one()
+
+
+def diff_text(session: Session, patch: Patch) -> str | None:
+    return blobs.read(session, patch.diff_blob).decode() if patch.diff_blob else None
+
+
+def identify(content: object) -> str:
+    """A name for anything that JSON can hold."""
+    return sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,143 @@
+"""A run's life: list its cases, profile its programs, measure, and store the results.
+
+Whoever changes a run locks it first, and only then touches its shards.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import delete, exists, select, update
+from sqlalchemy.orm import Session
+
+from lab.analysis.cases import OK, PROGRAM, TIMEOUT, CaseResult
+from lab.analysis.metrics import METRICS, run_totals
+from lab.service.patches import identify
+from lab.store import results
+from lab.store.columns import utcnow
+from lab.store.database import lock, upsert
+from lab.store.models import ACTIVE, Comparison, Corpus, Job, Patch, Run, Shard, Stage, Status
+
+# A shard's weight is in bytes of bytecode. Starting a subject costs about as much as 2,000 of them.
+_CASE_WEIGHT = 20
+_LIGHTEST_SHARD = 10_000
+_HEAVIEST_SHARD = 100_000
+_SHARDS_A_RUN = 16
+_PROGRAMS_A_SHARD = 4
+
+
+def ensure(session: Session, patch: Patch, corpus: Corpus, method: str | None, priority: int) -> Run:
+    """The run that measures this, which is queued unless another job has asked for the same."""
+    key = identify([patch.subject, patch.source_hash, patch.flags, corpus.id, method])
+    new = upsert(session, Run).values(
+        patch_id=patch.id,
+        corpus_id=corpus.id,
+        method=method,
+        reuse_key=key,
+        priority=priority,
+        case_count=corpus.case_count,
+    )
+    # Updating the run that is there also locks it, so that it cannot be cancelled under this job.
+    shared = new.on_conflict_do_update(index_elements=["reuse_key"], set_={"priority": Run.priority})
+    run = lock(session, Run, session.scalars(shared.returning(Run.id)).one())
+    run.priority = max(run.priority, priority)
+    if run.status is Status.QUEUED and not session.scalar(select(exists().where(Shard.run_id == run.id))):
+        session.add(Shard(run_id=run.id, stage=Stage.LIST, cases=[]))
+    return run
+
+
+def mark_started(session: Session, run_id: int) -> None:
+    session.execute(
+        update(Run).where(Run.id == run_id, Run.status == Status.QUEUED).values(status=Status.RUNNING)
+    )
+
+
+def advance(session: Session, run: Run) -> None:
+    """Begin the next stage of a locked run, if every shard so far is done."""
+    while run.status in ACTIVE and not _has_unfinished_shard(session, run):
+        if run.stage is Stage.MEASURE:
+            rows = [row for output in outputs(session, run.id, Stage.MEASURE) for row in output]
+            finish(session, run, [*_failed_profiles(session, run), *(CaseResult(**row) for row in rows)])
+            continue
+        [cases] = outputs(session, run.id, Stage.LIST)
+        if run.stage is Stage.LIST:
+            run.stage, run.case_count = Stage.PROFILE, len(cases)
+            groups = _deal(run.corpus.programs)
+        else:
+            run.stage = Stage.MEASURE
+            failed = {result.case for result in _failed_profiles(session, run)}
+            runnable = [case for case in cases if case["case"] not in failed]
+            programs = [case for case in runnable if case["kind"] == PROGRAM]
+            groups = [*_deal(programs), *_by_weight([case for case in runnable if case["kind"] != PROGRAM])]
+        session.add_all(Shard(run_id=run.id, stage=run.stage, cases=group) for group in groups)
+
+
+def finish(session: Session, run: Run, measured: Sequence[CaseResult]) -> None:
+    results.save(session, run, measured)
+    run.totals = run_totals([result.metrics for result in measured if result.status == OK], METRICS.values())
+    _end(session, run, Status.DONE)
+
+
+def fail(session: Session, run: Run, error: str) -> None:
+    run.error = error
+    _end(session, run, Status.FAILED)
+
+
+def cancel_unwanted(session: Session, job: Job) -> None:
+    """Stop those runs of a job that has ended which no other job waits for."""
+    for run_id in sorted({run.id for run in of_job(job)}):
+        run = lock(session, Run, run_id)
+        if run.status in ACTIVE and not waiting_jobs(session, run_id):
+            _end(session, run, Status.CANCELLED)
+
+
+def of_job(job: Job) -> list[Run]:
+    sides = (run for comparison in job.comparisons for run in (comparison.candidate, comparison.base))
+    return list(dict.fromkeys(sides))
+
+
+def waiting_jobs(session: Session, run_id: int) -> Sequence[int]:
+    uses_it = (Comparison.base_id == run_id) | (Comparison.candidate_id == run_id)
+    return session.scalars(select(Job.id).where(Job.status.in_(ACTIVE), Job.comparisons.any(uses_it))).all()
+
+
+def outputs(session: Session, run_id: int, stage: Stage) -> Sequence[Any]:
+    of_stage = select(Shard.output).where(Shard.run_id == run_id, Shard.stage == stage)
+    return session.scalars(of_stage.order_by(Shard.id)).all()
+
+
+def _has_unfinished_shard(session: Session, run: Run) -> bool:
+    return bool(session.scalar(select(exists().where(Shard.run_id == run.id, Shard.status.in_(ACTIVE)))))
+
+
+def _failed_profiles(session: Session, run: Run) -> list[CaseResult]:
+    return [
+        CaseResult(**row) for output in outputs(session, run.id, Stage.PROFILE) for row in output["failures"]
+    ]
+
+
+def _end(session: Session, run: Run, status: Status) -> None:
+    run.status, run.finished_at = status, utcnow()
+    if status is not Status.DONE or TIMEOUT in run.statuses:
+        run.reuse_key = None
+    # A worker that still holds one of them finds its lease gone, and stops.
+    session.execute(delete(Shard).where(Shard.run_id == run.id))
+
+
+def _deal(programs: Sequence[Any]) -> list[list[Any]]:
+    hands = -(-len(programs) // _PROGRAMS_A_SHARD)
+    return [list(programs[first::hands]) for first in range(hands)]
+
+
+def _by_weight(cases: Sequence[dict[str, Any]]) -> Iterator[list[Any]]:
+    """Neighbours stay together, since they need the same classes."""
+    total = sum(case["size"] + _CASE_WEIGHT for case in cases)
+    full = min(max(total / _SHARDS_A_RUN, _LIGHTEST_SHARD), _HEAVIEST_SHARD)
+    group, weight = [], 0
+    for case in cases:
+        group.append(case)
+        weight += case["size"] + _CASE_WEIGHT
+        if weight >= full:
+            yield group
+            group, weight = [], 0
+    if group:
+        yield group

@@ -1,0 +1,167 @@
+"""What a worker does when it is woken: lease a shard, have the subject do it, and store the outcome."""
+
+import logging
+import tempfile
+import time
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from lab.analysis.cases import PROGRAM, TIMEOUT, matcher
+from lab.service import comparisons, fleet, leases, runs
+from lab.service.leases import Lease, LeaseLost
+from lab.store import blobs
+from lab.store.database import transaction
+from lab.store.models import Patch, Run, Shard, Stage
+from lab.subjects import measuring
+from lab.subjects.cache import cached
+from lab.subjects.process import SubjectError
+from lab.subjects.protocol import Case
+from lab.subjects.source import Source
+from lab.subjects.subject import Launch, Subject, SubjectUnusable, Workload
+
+# A patch that hangs on every case would otherwise hold the workers for days.
+MAX_TIMEOUTS_A_SHARD = 5
+
+_RENEW_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+def work_once(worker: str) -> bool:
+    """Whether there was a shard to do."""
+    with transaction() as session:
+        lease = leases.claim(session, worker, fleet.SUBJECTS)
+    if lease is None:
+        return False
+    log.info("Run %d, shard %d: attempt %d", lease.run_id, lease.shard_id, lease.attempt)
+    try:
+        _attempt(lease)
+    except LeaseLost:
+        log.info("Run %d, shard %d: the lease is gone, so the work is dropped", lease.run_id, lease.shard_id)
+    with transaction() as session:
+        fleet.wake(session)
+    comparisons.settle_jobs_of(lease.run_id)
+    return True
+
+
+def _attempt(lease: Lease) -> None:
+    try:
+        with transaction() as session:
+            runs.mark_started(session, lease.run_id)
+        comparisons.settle_jobs_of(lease.run_id)
+        task = _Task(lease)
+        output = task.perform()
+        with transaction() as session:
+            leases.complete(session, lease, output, task.cases_done)
+    except LeaseLost:
+        raise
+    except SubjectError as error:
+        with transaction() as session:
+            leases.fail(session, lease, str(error))
+    except Exception as error:
+        log.exception("Run %d, shard %d failed", lease.run_id, lease.shard_id)
+        with transaction() as session:
+            leases.give_back(session, lease, f"its worker raised {type(error).__name__}: {error}")
+
+
+class _Task:
+    """One attempt at one shard. It holds no transaction open while the subject works."""
+
+    def __init__(self, lease: Lease) -> None:
+        self.cases_done = 0
+        self._lease = lease
+        self._renewed = time.monotonic()
+
+    def perform(self) -> object:
+        with tempfile.TemporaryDirectory(prefix="lab-shard-") as scratch:
+            with transaction() as session:
+                shard = session.get(Shard, self._lease.shard_id)
+                if shard is None:
+                    raise LeaseLost
+                run, cases, expected = shard.run, shard.cases, shard.run.corpus.expected
+                profiles = (
+                    _write_profiles(session, run, Path(scratch)) if shard.stage is Stage.MEASURE else []
+                )
+                launch, workload = launch_of(session, run.patch), workload_of(session, run, profiles)
+            with Subject(launch, workload, self._pulse) as subject:
+                match shard.stage:
+                    case Stage.LIST:
+                        return self._list(subject, run)
+                    case Stage.PROFILE:
+                        return self._profile(subject, cases)
+                    case Stage.MEASURE:
+                        return self._measure(subject, [Case(**case) for case in cases], expected)
+
+    def _list(self, subject: Subject, run: Run) -> list[dict[str, Any]]:
+        wanted = matcher(run.method)
+        cases = {case.case: case for case in subject.cases(osr=run.corpus.osr).cases if wanted(case.case)}
+        return [case.model_dump() for case in cases.values()]
+
+    def _profile(self, subject: Subject, programs: Sequence[str]) -> dict[str, list[Any]]:
+        profiles, failures = [], []
+        for program in programs:
+            try:
+                profiles.append(b64encode(subject.profile(program)).decode())
+            except SubjectUnusable:
+                raise
+            except SubjectError as error:
+                case, status = Case(case=program, kind=PROGRAM), measuring.status_after(error)
+                failures.append(asdict(measuring.failure(case, status, f"while being profiled: {error}")))
+        return {"profiles": profiles, "failures": failures}
+
+    def _measure(self, subject: Subject, cases: Sequence[Case], expected: dict[str, str]) -> list[Any]:
+        rows, timeouts = [], 0
+        for case in cases:
+            result = measuring.measure(subject, case, expected.get(case.case))
+            timeouts += result.status == TIMEOUT
+            if timeouts == MAX_TIMEOUTS_A_SHARD:
+                raise SubjectError(f"Given up after {timeouts} timeouts. {result.case}: {result.reason}")
+            rows.append(asdict(result))
+            self.cases_done += 1
+        return rows
+
+    def _pulse(self) -> None:
+        if time.monotonic() - self._renewed >= _RENEW_SECONDS:
+            # The work goes on while the database restarts; the fence decides later whether it counts.
+            with suppress(OperationalError), transaction() as session:
+                leases.renew(session, self._lease, self.cases_done)
+            self._renewed = time.monotonic()
+
+
+def launch_of(session: Session, patch: Patch) -> Launch:
+    def unpack(root: Path) -> None:
+        assert patch.source_blob is not None
+        Source.from_zip(blobs.read(session, patch.source_blob)).write(root)
+
+    return Launch.of_jit(cached(patch.source_hash, unpack), patch.source_hash)
+
+
+def workload_of(session: Session, run: Run, fresh_profiles: Sequence[Path]) -> Workload:
+    def file(name: str) -> Path:
+        return cached(name, lambda path: path.write_bytes(blobs.read(session, path.stem)))
+
+    corpus = run.corpus
+    return Workload(
+        classes=[file(name) for name in corpus.classes],
+        classpath=[file(name) for name in corpus.classpath],
+        programs=corpus.programs,
+        flags=run.patch.flags,
+        recorded_profile=file(f"{corpus.profile_blob}.json") if corpus.profile_blob else None,
+        fresh_profiles=fresh_profiles,
+    )
+
+
+def _write_profiles(session: Session, run: Run, folder: Path) -> list[Path]:
+    paths: list[Path] = []
+    for output in runs.outputs(session, run.id, Stage.PROFILE):
+        for profile in output["profiles"]:
+            paths.append(folder / f"{len(paths)}.json")
+            paths[-1].write_bytes(b64decode(profile))
+    return paths

@@ -1,0 +1,34 @@
+"""The application, under the name that `celery -A workers` looks for."""
+
+from celery import Task
+
+from lab.service import broker, fleet, schedules, sweeper
+from lab.service.work import work_once
+from lab.store.database import transaction
+from workers.heartbeat import Heartbeat
+
+SWEEP_SECONDS = 5
+SCHEDULE_SECONDS = 10
+
+app = broker.application()
+app.steps["worker"].add(Heartbeat)
+# A tick that waited for a free worker is dropped, since a newer one is behind it.
+app.conf.beat_schedule = {
+    task: {"task": task, "schedule": seconds, "options": {"expires": 120}}
+    for task, seconds in ((broker.SWEEP, SWEEP_SECONDS), (broker.FIRE_SCHEDULES, SCHEDULE_SECONDS))
+}
+
+
+def work(task: Task) -> None:
+    work_once(task.request.hostname)
+
+
+def fire_schedules() -> None:
+    with transaction() as session:
+        fleet.record_beat(session)
+    schedules.fire_due()
+
+
+app.task(work, name=broker.WORK, bind=True)
+app.task(sweeper.sweep, name=broker.SWEEP)
+app.task(fire_schedules, name=broker.FIRE_SCHEDULES)
