@@ -11,13 +11,13 @@ ARTIFICIAL_EXIT = 1e-6
 
 # As floats, 0.3 and 0.7 fall 6e-17 short of 1. Taken for an exit, that would give an endless loop
 # 1e16 trips, and would drain a hot nest.
-ROUNDING = 1e-12
+_ROUNDING = 1e-15
 
 
 def leaving(outgoing: list[tuple[int, float]]) -> float:
     """The probability that a block with these edges leaves the method."""
     rest = fsum([1.0, *[-probability for _, probability in outgoing]])
-    return rest if rest > ROUNDING else 0.0
+    return rest if rest > _ROUNDING else 0.0
 
 
 def targets_of(edges: Edges) -> list[list[int]]:

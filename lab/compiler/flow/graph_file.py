@@ -5,9 +5,10 @@ from math import fsum
 from pathlib import Path
 
 from lab.compiler.errors import InputError
-from lab.compiler.flow.edges import ROUNDING, Edges
+from lab.compiler.flow.edges import Edges
 
 MAX_BYTES = 16 * 2**20
+_SURPLUS = 1e-12  # By which rounded probabilities may exceed 1.
 
 
 def read_graph(path: Path | str) -> tuple[list[str], Edges]:
@@ -42,7 +43,7 @@ def _graph(document: object) -> tuple[list[str], Edges]:
         edges[index[source]].append((index[target], probability))
     for name, outgoing in zip(names, edges, strict=True):
         total = fsum(probability for _, probability in outgoing)
-        if total > 1 + ROUNDING:
+        if total > 1 + _SURPLUS:
             raise InputError(f"the probabilities out of {name!r} add up to {total:.13g}, which is over 1")
     return names, edges
 
