@@ -23,16 +23,17 @@ def password(path: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, help="it holds the folders `shared` and `web`")
     parser.add_argument("postgres", help="HOST:PORT")
     parser.add_argument("redis", help="HOST:PORT")
     arguments = parser.parse_args()
-    folder: Path = arguments.folder
+    shared, web = arguments.folder / "shared", arguments.folder / "web"
 
-    postgres, redis = password(folder / "postgres_password"), password(folder / "redis_password")
-    write(folder / "redis.conf", f"requirepass {redis}\n")
-    write(folder / "lab_database_url", f"postgresql+psycopg://lab:{postgres}@{arguments.postgres}/postgres")
-    write(folder / "lab_broker_url", f"redis://:{redis}@{arguments.redis}/0")
+    postgres, redis = password(shared / "postgres_password"), password(shared / "redis_password")
+    write(shared / "redis.conf", f"requirepass {redis}\n")
+    write(shared / "lab_database_url", f"postgresql+psycopg://lab:{postgres}@{arguments.postgres}/lab")
+    write(shared / "lab_broker_url", f"redis://:{redis}@{arguments.redis}/0")
+    password(web / "lab_secret_key")
 
 
 if __name__ == "__main__":

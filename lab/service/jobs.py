@@ -59,9 +59,10 @@ def submit(
     *,
     priority: int = Priority.PERSON,
     history: str | None = None,
+    uploaded: Sequence[patches.Draft] = (),
 ) -> Job:
     chosen, notices = choose_corpora(session, request.corpora or [corpora.BUNDLED], request.method or None)
-    patch, baseline = _drafts(request)
+    patch, baseline = _drafts(request, uploaded)
     if patch.source == baseline.source and patch.flags == baseline.flags:
         notices.append("The patch and its baseline have the same compiler source and flags.")
     return enqueue(
@@ -182,11 +183,16 @@ def progress(session: Session, job: Job) -> Progress:
     return Progress(done, sum(run.case_count for run in its_runs), activity)
 
 
-def _drafts(request: JobRequest) -> tuple[patches.Draft, patches.Draft]:
-    plain = patches.at_revision(request.rev or patches.HEAD)
+def _drafts(request: JobRequest, uploaded: Sequence[patches.Draft]) -> tuple[patches.Draft, patches.Draft]:
+    def at_revision(revision: str) -> patches.Draft:
+        return next((each for each in uploaded if each.revision == revision), None) or patches.at_revision(
+            revision
+        )
+
+    plain = at_revision(request.rev or patches.HEAD)
     patch = (plain.with_diff(request.diff) if request.diff else plain).with_flags(request.flags)
     if request.base:
-        baseline = patches.at_revision(request.base)
+        baseline = at_revision(request.base)
     elif request.diff or request.flags or request.base_flags:
         baseline = plain
     else:

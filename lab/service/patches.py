@@ -36,7 +36,7 @@ class Draft:
         source, skipped = diffs.apply(self.source, diff)
         listed = ", ".join(skipped[:10]) + (f" and {len(skipped) - 10} more" if len(skipped) > 10 else "")
         notices = (f"Skipped, since they are outside {FOLDER}: {listed}.",) if skipped else ()
-        return replace(self, source=source, diff=diff, notices=notices)
+        return replace(self, source=source, diff=diff, notices=self.notices + notices)
 
     def with_flags(self, wanted: Sequence[str]) -> "Draft":
         flags.check(wanted, self.source)

@@ -1,0 +1,105 @@
+"""The lab that LAB_URL and LAB_TOKEN name, through its API."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from lab.errors import LabError
+from lab.service import patches
+from lab.service.corpora import CorpusRequest
+from lab.service.jobs import JobRequest
+from lab.service.reports import Report
+from lab.service.uploads import Upload
+from lab.subjects.classpath import read_element, read_file
+
+# A job outlasts a restart of the dashboard, so waiting for one should too.
+PATIENCE_SECONDS = 120
+RETRY_SECONDS = 1
+
+
+class Unreachable(LabError):
+    pass
+
+
+class RemoteLab:
+    def __init__(self, url: str, token: str) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise LabError(f"LAB_URL must start with http:// or https://, and is {url!r}.")
+        if not (token.isascii() and token.strip().isprintable()):
+            raise LabError("LAB_TOKEN has characters that no token has. Copy it again from the dashboard.")
+        self.url = url.strip().rstrip("/")
+        self._headers = {"Authorization": f"Bearer {token.strip()}"}
+
+    def submit(self, request: JobRequest) -> int:
+        """Return the job's number. A revision means what it does in this checkout, if it is known here."""
+        rev, base = _local(request.rev or patches.HEAD), _local(request.base) if request.base else None
+        if rev and not (request.base or request.diff or request.flags or request.base_flags):
+            base = patches.default_baseline(rev)
+        body = request.model_dump() | {
+            "rev": rev.revision if rev else request.rev,
+            "base": base.revision if base else request.base,
+            "uploads": [Upload.of(draft).model_dump(mode="json") for draft in (rev, base) if draft],
+        }
+        return Report.model_validate(self._call("POST", "jobs", json=body)).job
+
+    def report(self, job_id: int) -> Report:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            try:
+                return Report.model_validate(self._call("GET", f"jobs/{job_id}"))
+            except Unreachable:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(RETRY_SECONDS)
+
+    def cancel(self, job_id: int) -> None:
+        self._call("POST", f"jobs/{job_id}/cancel")
+
+    def add_corpus(self, request: CorpusRequest, *, nightly: bool) -> dict[str, Any]:
+        """Return the corpus as the API describes it: `name`, `version`, `case_count`, `skipped` and more."""
+        files = [*_parts("classes", request.classes), *_parts("classpath", request.classpath)]
+        if request.profile:
+            files.append(("profile", (request.profile.name, read_file(request.profile))))
+        fields = {
+            "name": request.name,
+            "mains": " ".join(request.mains),
+            "osr": request.osr,
+            "nightly": nightly,
+        }
+        return self._call("POST", "corpora", data=fields, files=files)
+
+    def _call(self, method: str, path: str, **content: Any) -> dict[str, Any]:
+        timeout = httpx.Timeout(30 if method == "GET" else 600, connect=10)
+        try:
+            response = httpx.request(
+                method, f"{self.url}/api/{path}", headers=self._headers, timeout=timeout, **content
+            )
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise Unreachable(f"Cannot reach the lab at {self.url}: {error}.") from None
+        status = f"{response.status_code} {response.reason_phrase}"
+        if response.is_server_error:
+            raise Unreachable(f"The lab at {self.url} answered {status}.")
+        if response.headers.get("Content-Type") != "application/json":
+            raise LabError(f"LAB_URL: {self.url} answered {status}, and not as a lab does.")
+        answer: dict[str, Any] = response.json()
+        if not response.is_success:
+            raise LabError(answer.get("message", status))
+        return answer
+
+
+def _local(revision: str) -> patches.Draft | None:
+    try:
+        patches.repository(revision).resolve(revision)
+    except LabError:
+        return None  # The lab may know it.
+    return patches.at_revision(revision)
+
+
+def _parts(field: str, paths: Sequence[Path]) -> list[tuple[str, tuple[str, bytes]]]:
+    return [
+        (field, (each.name.removesuffix(each.suffix) + each.suffix, each.data))
+        for each in map(read_element, paths)
+    ]
