@@ -14,14 +14,16 @@ log = logging.getLogger(__name__)
 
 class Heartbeat(bootsteps.StartStopStep):  # type: ignore[misc]
     requires = ("celery.worker.components:Timer", "celery.worker.components:Pool")
+    _timer: Any = None
 
     def start(self, worker: Any) -> None:
         self._beat(worker)
         self._timer = worker.timer.call_repeatedly(fleet.HEARTBEAT_SECONDS, self._beat, (worker,))
 
     def stop(self, worker: Any) -> None:
-        if timer := vars(self).pop("_timer", None):
-            timer.cancel()
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
             with transaction() as session:
                 fleet.leave(session, worker.hostname)
 

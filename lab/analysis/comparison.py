@@ -112,7 +112,7 @@ def compare(
     tally: Counter[str] = Counter()
     changes = []
     pairs = []
-    for name in base | candidate:
+    for name in {**base, **candidate}:
         before, after = base.get(name), candidate.get(name)
         if before and after and before.status == after.status == OK and not _output_differs(before, after):
             pairs.append((before, after))

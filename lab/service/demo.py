@@ -12,7 +12,7 @@ from lab.subjects.source import FOLDER, Source
 
 _NO_PRUNING = "-XX:-ProfileExceptionHandlers"
 _SINGLE_PASS = "-XX:FrequencyEstimator=single-pass"
-_STEPS = (
+_STEPS: tuple[tuple[str, list[str]], ...] = (
     ("Demo: no handler pruning, single-pass frequencies", [_NO_PRUNING, _SINGLE_PASS]),
     ("Demo: prune exception handlers that were never entered", [_SINGLE_PASS]),
     ("Demo: iterate block frequencies to a fixpoint", []),

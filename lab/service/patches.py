@@ -59,9 +59,11 @@ def default_baseline(plain: Draft) -> Draft:
     return at_revision(commit)
 
 
-def worktree_diff() -> str:
-    """Uncommitted work, as a diff on HEAD."""
-    return repository("uncommitted work").uncommitted_diff()
+def worktree() -> tuple[str, str]:
+    """Uncommitted work, as a commit and a diff on it."""
+    git = repository("uncommitted work")
+    commit = git.resolve(HEAD)
+    return commit, git.uncommitted_diff(commit)
 
 
 def repository(needed_for: str) -> Repository:

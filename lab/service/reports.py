@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 from sqlalchemy.orm import Session
 
 from lab.analysis.comparison import Change, Coverage, Summary, rank
@@ -13,6 +13,19 @@ from lab.store.database import get
 from lab.store.models import ACTIVE, Comparison, Job, Status
 
 WORST_CHANGES = 100
+
+
+class CorpusInfo(BaseModel):
+    """Made from a `Corpus` by `model_validate`."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    name: str
+    version: int
+    case_count: int
+    programs: list[str]
+    osr: bool
+    skipped: list[str]
 
 
 class MetricReport(BaseModel):

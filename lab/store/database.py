@@ -13,11 +13,12 @@ from functools import lru_cache
 from importlib.resources import files
 from typing import TypeVar
 
-from sqlalchemy import Engine, create_engine, event, func, make_url, select, update
+from sqlalchemy import Connection, Engine, create_engine, event, func, select, update
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from lab.errors import NotFound
+from lab.errors import LabError, NotFound
 from lab.settings import settings
 from lab.store.models import Base, Record
 
@@ -33,7 +34,10 @@ def engine() -> Engine:
 
 @lru_cache(maxsize=4)
 def _engine(url: str, _process: int) -> Engine:
-    if make_url(url).get_backend_name() != "sqlite":
+    if not url.startswith(("sqlite:///", "postgresql://", "postgresql+psycopg://")):
+        raise LabError("LAB_DATABASE_URL must start with sqlite:///, postgresql:// or postgresql+psycopg://.")
+    if not url.startswith("sqlite"):
+        url = url.replace("postgresql://", "postgresql+psycopg://", 1)
         return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
     embedded = create_engine(url, connect_args={"timeout": 60})
 
@@ -86,10 +90,21 @@ def upsert(session: Session, model: type[Base]) -> postgresql.Insert | sqlite.In
 def one_at_a_time() -> Iterator[None]:
     """Create LAB_HOME, and keep other processes that start with it waiting."""
     home = settings().home
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with (home / "start.lock").open("w") as turn:
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        turn = (home / "start.lock").open("w")
+    except OSError as error:
+        raise LabError(f"LAB_HOME: cannot write to {home}: {error.strerror}.") from None
+    with turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
         yield
+
+
+def _first_connection() -> Connection:
+    try:
+        return engine().connect()
+    except DBAPIError as error:
+        raise LabError(f"Cannot reach the database {engine().url}: {error.orig}") from None
 
 
 def migrate() -> None:
@@ -97,7 +112,7 @@ def migrate() -> None:
     from alembic import command
     from alembic.config import Config
 
-    with one_at_a_time(), engine().connect() as connection:
+    with one_at_a_time(), _first_connection() as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -105,11 +105,11 @@ class Repository:
             files[name] = batch.read(size + 1)[:-1]
         return Source(files)
 
-    def uncommitted_diff(self) -> str:
-        """The compiler in the working tree against HEAD, with new files unless git ignores them."""
+    def uncommitted_diff(self, commit: str) -> str:
+        """The compiler in the working tree against `commit`, with new files unless git ignores them."""
         with tempfile.TemporaryDirectory() as scratch:
             index = {"GIT_INDEX_FILE": f"{scratch}/index"}
-            git(self.root, "read-tree", "HEAD", variables=index)
+            git(self.root, "read-tree", commit, variables=index)
             git(self.root, "add", "--intent-to-add", "--", FOLDER, ":!*/__pycache__/*", variables=index)
             diff = git(self.root, "diff-files", "--patch", "--binary", "--", FOLDER, variables=index)
         if not diff:

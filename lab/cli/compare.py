@@ -1,0 +1,112 @@
+"""`lab compare`."""
+
+import sys
+import time
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from lab.analysis.verdicts import Verdict
+from lab.cli import ERROR, rendering
+from lab.cli.connection import Lab, connect
+from lab.errors import LabError
+from lab.service import patches
+from lab.service.jobs import JobRequest
+from lab.service.reports import Report
+from lab.subjects.classpath import read_file
+from lab.subjects.diffs import MAX_DIFF_BYTES
+
+_POLL_SECONDS = 0.3
+_EXIT_CODES = {Verdict.REGRESSION: 1, Verdict.ERROR: ERROR}
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    MARKDOWN = "markdown"
+
+
+def compare(
+    corpus: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Repeatable.  [default: programs]")
+    ] = None,
+    method: Annotated[str | None, typer.Option(metavar="GLOB", help="Only these cases: 'p/C.*'.")] = None,
+    rev: Annotated[
+        str | None, typer.Option("--rev", metavar="REV", help="A git revision.  [default: HEAD]")
+    ] = None,
+    diff: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A diff on top; - is standard input.")
+    ] = None,
+    worktree: Annotated[bool, typer.Option("--worktree", help="Uncommitted work, new files too.")] = False,
+    flag: Annotated[
+        list[str] | None, typer.Option(metavar="F", help="Repeatable: --flag=-XX:-Inline.")
+    ] = None,
+    base: Annotated[str | None, typer.Option(metavar="REV", help="The baseline's revision.")] = None,
+    base_flag: Annotated[list[str] | None, typer.Option(metavar="F", help="A flag of the baseline.")] = None,
+    output: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+) -> None:
+    """Measure a patch against its baseline. Exits 0 with no regression, 1 with one, and 2 on an error."""
+    if worktree and (diff or rev):
+        raise LabError("--worktree is a diff on HEAD, so it goes with neither --diff nor --rev.")
+    diff_text = title = None
+    if worktree:
+        rev, diff_text = patches.worktree()
+        title = "Uncommitted work"
+    elif diff:
+        diff_text = _read_diff(diff)
+    request = JobRequest(
+        corpora=corpus or [],
+        method=method,
+        rev=rev,
+        diff=diff_text,
+        flags=flag or [],
+        base=base,
+        base_flags=base_flag or [],
+        title=title,
+    )
+    with connect() as lab:
+        report = _wait(lab, lab.submit(request))
+    match output:
+        case Format.TEXT:
+            rendering.print_text(report)
+        case Format.JSON:
+            print(report.model_dump_json(indent=2, exclude={"progress"}))
+        case Format.MARKDOWN:
+            print(rendering.markdown(report))
+    raise typer.Exit(_EXIT_CODES.get(report.verdict or Verdict.ERROR, 0))
+
+
+def _read_diff(path: Path) -> str:
+    data = sys.stdin.buffer.read(MAX_DIFF_BYTES + 1) if path == Path("-") else read_file(path, MAX_DIFF_BYTES)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise LabError(f"The diff {path} is not UTF-8 text.") from None
+    if not text.strip():
+        raise LabError(f"The diff {path} is empty.")
+    return text
+
+
+def _wait(lab: Lab, report: Report) -> Report:
+    console = Console(stderr=True)
+    console.print(f"Job {report.job}", highlight=False)
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(
+        *columns, console=console, transient=True, auto_refresh=False, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("")
+        try:
+            while not (report := lab.report(report.job)).ended:
+                now = report.progress
+                bar.update(task, description=now.activity, completed=now.done, total=now.total, refresh=True)
+                time.sleep(_POLL_SECONDS)
+        except KeyboardInterrupt:
+            with suppress(LabError):  # It may have ended just now.
+                lab.cancel(report.job)
+            raise
+    return report

@@ -1,0 +1,145 @@
+"""A job's report, for a terminal or for a pull request."""
+
+import re
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from lab.analysis.cases import OK
+from lab.analysis.comparison import count
+from lab.analysis.metrics import Metric, show_change
+from lab.analysis.verdicts import Verdict
+from lab.service.reports import ChangeReport, Report
+
+_TEXT_CHANGES = 20
+# With these, a comment stays well under GitHub's 65,536 characters.
+_MARKDOWN_CHANGES = 40
+_CELL_CHARACTERS = 300
+_ERROR_CHARACTERS = 10_000
+
+_METRIC_HEADINGS = ("Metric", "Better", "Baseline", "Patch", "Change", "Verdict")
+_COLOURS = {Verdict.REGRESSION: "red", Verdict.ERROR: "red", Verdict.IMPROVEMENT: "green"}
+
+
+def printable(text: str) -> str:
+    """Names and reasons come from class files and patches, and must not steer a terminal."""
+    return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)
+
+
+def print_text(report: Report) -> None:
+    console = Console(soft_wrap=True)
+
+    def say(text: str = "", verdict: Verdict | None = None) -> None:
+        console.print(Text(printable(text), _COLOURS.get(verdict, "") if verdict else ""))
+
+    say(report.headline or "", report.verdict)
+    if report.error:
+        say(report.error)
+    say()
+    for name, value in _facts(report):
+        say(f"{name + ':':10}{value}")
+    if report.metrics:
+        say()
+        verdicts = [None, *(metric.verdict for metric in report.metrics.values())]
+        for line, verdict in zip(_aligned([_METRIC_HEADINGS, *_metric_rows(report)]), verdicts, strict=True):
+            say(line, verdict)
+    if shown := report.changes[:_TEXT_CHANGES]:
+        say()
+        say(_changes_heading(report, len(shown)))
+        for change in shown:
+            say(f"  {_case(report, change)}")
+            say(f"      {_what_changed(report, change)}", change.verdict)
+
+
+def markdown(report: Report) -> str:
+    blocks = [f"### {_escaped(report.headline or '', _ERROR_CHARACTERS)}"]
+    if report.error:
+        lines = printable(report.error)[-_ERROR_CHARACTERS:].splitlines()
+        blocks.append("\n".join(f"    {line}" for line in lines))
+    blocks.append("\n".join(f"- **{name}:** {_escaped(value)}" for name, value in _facts(report)))
+    if report.metrics:
+        blocks.append(_table(_METRIC_HEADINGS, [[*map(_escaped, row)] for row in _metric_rows(report)]))
+    if shown := report.changes[:_MARKDOWN_CHANGES]:
+        rows = [(_code(_case(report, change)), _code(_what_changed(report, change))) for change in shown]
+        blocks += [_changes_heading(report, len(shown)), _table(("Case", "Difference"), rows)]
+    return "\n\n".join(blocks)
+
+
+def _facts(report: Report) -> list[tuple[str, str]]:
+    corpora = ", ".join(f"{corpus.name} v{corpus.version}" for corpus in report.corpora)
+    facts = [("Patch", report.patch), ("Baseline", report.baseline), ("Corpora", corpora)]
+    cases = report.cases
+    others = {
+        "fixed": cases.fixed,
+        "failing on both sides": cases.still_failing,
+        "only in the baseline": cases.only_base,
+        "only in the patch": cases.only_candidate,
+    }
+    if report.corpora and all(corpus.verdict for corpus in report.corpora):
+        tally = [
+            f"{cases.compared:,} compared",
+            f"{cases.changed:,} changed",
+            f"{cases.failed:,} newly failed",
+        ]
+        facts.append(("Cases", ", ".join(tally + [f"{n:,} {what}" for what, n in others.items() if n])))
+    return facts + [("Note", notice) for notice in report.notices]
+
+
+def _metric(report: Report, name: str) -> Metric:
+    return Metric(name, report.metrics[name].title, report.metrics[name].unit)
+
+
+def _metric_rows(report: Report) -> list[Sequence[str]]:
+    rows: list[Sequence[str]] = []
+    for name, each in report.metrics.items():
+        show, change = _metric(report, name).show, show_change(each.base, each.candidate)
+        rows.append((name, each.better, show(each.base), show(each.candidate), change, each.verdict))
+    return rows
+
+
+def _changes_heading(report: Report, shown: int) -> str:
+    if shown < report.change_count:
+        return f"The worst {shown} of {count(report.change_count, 'difference')}:"
+    return f"{count(shown, 'difference')}, worst first:"
+
+
+def _case(report: Report, change: ChangeReport) -> str:
+    return f"{change.corpus}: {change.case}" if len(report.corpora) > 1 else change.case
+
+
+def _what_changed(report: Report, change: ChangeReport) -> str:
+    if change.metric is None:
+        lines = (change.reason or "").strip().splitlines() or [""]
+        # A traceback says most in its last line.
+        reason = lines[0] if len(lines) == 1 else f"{lines[0]} … {lines[-1].strip()}"
+        return reason if change.status == OK else f"{change.status}: {reason}"
+    show = _metric(report, change.metric).show
+    note = "within tolerance" if change.verdict is Verdict.UNCHANGED else change.verdict
+    size = show_change(change.base, change.candidate)
+    return f"{change.metric} {show(change.base)} → {show(change.candidate)} ({size}, {note})"
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Never wrapped or cut, whatever the terminal's width, since logs are searched."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip("<<>>><", widths, strict=True))
+    return [layout.format(*row).rstrip() for row in rows]
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [headings, ["---"] * len(headings), *rows])
+
+
+def _one_line(text: str, limit: int) -> str:
+    line = printable(text).replace("\n", " ")
+    return line if len(line) <= limit else f"{line[: limit - 1]}…"
+
+
+def _escaped(text: str, limit: int = _CELL_CHARACTERS) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _one_line(text, limit))
+
+
+def _code(text: str) -> str:
+    """In a code span nothing is markup, a link or a mention. Only its own end and the cell's need care."""
+    return "`" + _one_line(text, _CELL_CHARACTERS).replace("`", "'").replace("|", "\\|") + "`"
