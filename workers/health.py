@@ -1,4 +1,4 @@
-"""`python -m workers.health` exits with 0 if a worker on this host has lately told the database that it is up."""
+"""`python -m workers.health` succeeds if a worker on this host has lately told the database that it is up."""
 
 import socket
 import sys

@@ -1,0 +1,93 @@
+"""Looking into a comparison: its changes in another order, their distribution, and one case in full."""
+
+import sys
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy.orm import Session
+
+from lab.analysis.cases import CaseResult
+from lab.analysis.comparison import Change
+from lab.analysis.metrics import relative_change
+from lab.analysis.verdicts import Verdict
+from lab.errors import NotFound
+from lab.service import comparisons, paging
+from lab.store import results
+from lab.store.models import Comparison, Job
+
+BIN_EDGES = (0, 0.01, 0.05, 0.25, 0.5)
+
+
+class Order(StrEnum):
+    WORST = "worst"
+    CASE = "case"
+    BASE = "base"
+    CANDIDATE = "candidate"
+    DIFFERENCE = "difference"
+    CHANGE = "change"
+
+
+_KEYS: dict[Order, Callable[[Change], str | float]] = {
+    Order.CASE: lambda row: row.case,
+    Order.BASE: lambda row: row.base or 0,
+    Order.CANDIDATE: lambda row: row.candidate or 0,
+    Order.DIFFERENCE: lambda row: (row.candidate or 0) - (row.base or 0),
+    Order.CHANGE: lambda row: relative_change(row.base or 0, row.candidate or 0),
+}
+
+
+@dataclass(frozen=True)
+class Bin:
+    """The cases that rose, or fell, by at least `least` and by less than the next edge."""
+
+    rose: bool
+    least: float
+    cases: int
+
+
+def comparison_of(job: Job, corpus: str | None) -> Comparison:
+    """The job's comparison over that corpus, or with no name the one that has the worst verdict."""
+    named = [each for each in job.comparisons if not corpus or each.candidate.corpus.name == corpus]
+    if not named:
+        raise NotFound(f"Job {job.id} did not measure a corpus {corpus!r}.")
+    return min(named, key=lambda each: list(Verdict).index(each.verdict or Verdict.ERROR))
+
+
+def changes(
+    comparison: Comparison,
+    *,
+    metric: str | None = None,
+    search: str = "",
+    order: Order = Order.WORST,
+    reverse: bool = False,
+    page: int = 1,
+    size: int = sys.maxsize,
+) -> paging.Page[Change]:
+    if order is Order.WORST and not reverse:
+        return comparisons.changes(comparison, metric=metric, search=search, page=page, size=size)
+    rows = comparisons.changes(comparison, metric=metric, search=search, size=sys.maxsize).items
+    ordered = rows[::-1] if order is Order.WORST else sorted(rows, key=_KEYS[order], reverse=reverse)
+    return paging.of_list(ordered, page, size)
+
+
+def distribution(comparison: Comparison, metric: str) -> list[Bin]:
+    """The cases in which a metric moved, from the largest fall to the largest rise."""
+    # Rounded, so that 100 → 105 and 0.2 → 0.21 are both on the edge of 5%.
+    moves = (round(float(_KEYS[Order.CHANGE](row)), 12) for row in changes(comparison, metric=metric).items)
+    counts = Counter((move > 0, BIN_EDGES[bisect_right(BIN_EDGES, abs(move)) - 1]) for move in moves)
+    bins = [*((False, edge) for edge in reversed(BIN_EDGES)), *((True, edge) for edge in BIN_EDGES)]
+    return [Bin(rose, least, counts[rose, least]) for rose, least in bins]
+
+
+def both_sides(
+    session: Session, comparison: Comparison, case: str
+) -> tuple[CaseResult | None, CaseResult | None]:
+    """A case under the baseline and under the patch."""
+    measured = [run.id for run in (comparison.base, comparison.candidate) if run.page_count]
+    found = results.load_case(session, case, measured)
+    if not found:
+        raise NotFound(f"Job {comparison.job_id} has no result for {case!r}.")
+    return found.get(comparison.base_id), found.get(comparison.candidate_id)

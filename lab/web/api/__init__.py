@@ -1,0 +1,35 @@
+"""The JSON API, under /api. docs/api.md introduces it, and /api/openapi.json describes it."""
+
+from typing import Any
+
+from apiflask import APIFlask
+
+from lab.web.api import accounts, corpora, findings, jobs, schedules, status
+
+_PROBLEM = {"type": "object", "properties": {"message": {"type": "string"}}, "required": ["message"]}
+
+
+def register(app: APIFlask) -> None:
+    app.config.update(
+        OPENAPI_VERSION="3.1.0",
+        AUTO_404_RESPONSE=False,
+        AUTO_VALIDATION_ERROR_RESPONSE=False,
+        AUTO_OPERATION_ID=True,
+        SECURITY_SCHEMES={"token": {"type": "http", "scheme": "bearer"}},
+    )
+    for module in (jobs, findings, corpora, schedules, accounts, status):
+        app.register_blueprint(module.api, url_prefix="/api")
+    app.spec_processor(_add_what_every_operation_shares)
+
+
+def _add_what_every_operation_shares(spec: dict[str, Any]) -> dict[str, Any]:
+    refusal = {
+        "description": "The message names the cause.",
+        "content": {"application/json": {"schema": _PROBLEM}},
+    }
+    spec["components"]["responses"] = {"Refusal": refusal}
+    for path in spec["paths"].values():
+        for method, operation in path.items():
+            operation["responses"]["4XX"] = {"$ref": "#/components/responses/Refusal"}
+            operation["security"] = [{"token": []}, *([{}] if method == "get" else [])]
+    return spec

@@ -1,0 +1,147 @@
+"""What jobs found: changes, cases, alerts and histories."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from apiflask import APIBlueprint
+from pydantic import BaseModel, Field
+
+from lab.analysis import comparison
+from lab.analysis.verdicts import Verdict
+from lab.errors import NotFound
+from lab.service import alerts, browsing, history, paging
+from lab.store.database import get
+from lab.store.models import Alert, AlertState, Job
+from lab.web import access
+from lab.web.api import schemas
+from lab.web.database import db
+
+api = APIBlueprint("api_findings", __name__, tag="Findings")
+
+
+class CorpusQuery(BaseModel):
+    corpus: str = Field("", description="By default, the job's corpus with the worst verdict.")
+
+
+class ChangeQuery(CorpusQuery, schemas.PageQuery):
+    metric: str = ""
+    search: str = Field("", description="A part of a case's name.")
+    order: browsing.Order = browsing.Order.WORST
+    reverse: bool = False
+
+
+class CaseQuery(CorpusQuery):
+    name: str
+
+
+class AlertQuery(schemas.PageQuery):
+    state: AlertState | None = None
+
+
+class SeriesQuery(BaseModel):
+    case: str = Field("", description="Gives this case's metrics in place of the run's totals.")
+
+
+class Change(schemas.Output):
+    case: str
+    kind: str
+    verdict: Verdict
+    metric: str | None
+    base: float | None
+    candidate: float | None
+    status: str
+    reason: str | None
+
+
+class Result(schemas.Output):
+    status: str
+    reason: str | None
+    code_hash: str | None
+    metrics: dict[str, float]
+
+
+class Case(schemas.Output):
+    base: Result | None
+    candidate: Result | None
+
+
+class History(schemas.Output):
+    name: str
+    corpus: str
+
+
+class Point(schemas.Output):
+    job_id: int
+    at: datetime
+    title: str
+    patch: str
+    corpus_version: int
+    verdict: Verdict | None
+    metrics: dict[str, float]
+
+
+class ChangePage(schemas.Page[Change]):
+    pass
+
+
+class AlertPage(schemas.Page[schemas.Alert]):
+    pass
+
+
+@api.get("/jobs/<int:job_id>/changes")
+@api.input(ChangeQuery, location="query", arg_name="query")
+@api.output(ChangePage)
+def changes(job_id: int, query: ChangeQuery) -> paging.Page[comparison.Change]:
+    """List every exact difference that a job found in one corpus."""
+    compared = browsing.comparison_of(get(db(), Job, job_id), query.corpus)
+    return browsing.changes(compared, **query.model_dump(exclude={"corpus"}))
+
+
+@api.get("/jobs/<int:job_id>/case")
+@api.input(CaseQuery, location="query", arg_name="query")
+@api.output(Case)
+def case(job_id: int, query: CaseQuery) -> dict[str, object]:
+    """Get one case's results on both sides."""
+    compared = browsing.comparison_of(get(db(), Job, job_id), query.corpus)
+    base, candidate = browsing.both_sides(db(), compared, query.name)
+    return {"base": base, "candidate": candidate}
+
+
+@api.get("/alerts")
+@api.input(AlertQuery, location="query", arg_name="query")
+@api.output(AlertPage)
+def recent_alerts(query: AlertQuery) -> paging.Page[Alert]:
+    """List alerts, newest first."""
+    return alerts.recent(db(), **query.model_dump())
+
+
+@api.patch("/alerts/<int:alert_id>")
+@api.input(schemas.Decision, arg_name="decision")
+@api.output(schemas.Alert)
+def decide(alert_id: int, decision: schemas.Decision) -> Alert:
+    """Set an alert's state and note."""
+    alert = alerts.set_state(
+        db(), alert_id, AlertState(decision.state), note=decision.note, user=access.user()
+    )
+    db().commit()
+    return alert
+
+
+@api.get("/histories")
+@api.output(list[History])
+def histories() -> Sequence[History]:
+    """List the histories that have a point."""
+    return [History(name=name, corpus=corpus) for name, corpus in history.names(db())]
+
+
+@api.get("/histories/<name>/<corpus>")
+@api.input(SeriesQuery, location="query", arg_name="query")
+@api.output(list[Point])
+def series(name: str, corpus: str, query: SeriesQuery) -> Sequence[Point]:
+    """Get a history's newest points, oldest first."""
+    if (name, corpus) not in history.names(db()):
+        raise NotFound(f"There is no history {name!r} of the corpus {corpus!r}.")
+    if query.case:
+        found = history.case_series(db(), name, corpus, query.case)
+        return [Point(**vars(point), metrics=dict(result.metrics)) for point, result in found]
+    return [Point(**vars(point), metrics=point.totals) for point in history.series(db(), name, corpus)]

@@ -1,0 +1,70 @@
+"""Nightly runs."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from apiflask import APIBlueprint, EmptySchema
+from pydantic import ConfigDict
+
+from lab.service import reports, schedules
+from lab.service.schedules import ScheduleRequest
+from lab.store import models
+from lab.store.models import Role
+from lab.web.access import needs
+from lab.web.database import db
+
+api = APIBlueprint("api_schedules", __name__, tag="Schedules")
+
+
+class Schedule(ScheduleRequest):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: int
+    due_at: datetime
+
+
+@api.get("/schedules")
+@api.output(list[Schedule])
+def every() -> Sequence[models.Schedule]:
+    """List the schedules."""
+    return schedules.every(db())
+
+
+@api.post("/schedules")
+@needs(Role.ADMIN)
+@api.input(ScheduleRequest, arg_name="wanted")
+@api.output(Schedule, status_code=201)
+def create(wanted: ScheduleRequest) -> models.Schedule:
+    """Create a schedule. For admins."""
+    schedule = schedules.save(db(), wanted)
+    db().commit()
+    return schedule
+
+
+@api.put("/schedules/<int:schedule_id>")
+@needs(Role.ADMIN)
+@api.input(ScheduleRequest, arg_name="wanted")
+@api.output(Schedule)
+def replace(schedule_id: int, wanted: ScheduleRequest) -> models.Schedule:
+    """Replace a schedule. For admins."""
+    schedule = schedules.save(db(), wanted, schedule_id)
+    db().commit()
+    return schedule
+
+
+@api.delete("/schedules/<int:schedule_id>")
+@needs(Role.ADMIN)
+@api.output(EmptySchema, status_code=204)
+def delete(schedule_id: int) -> None:
+    """Delete a schedule, and keep its history. For admins."""
+    schedules.delete(db(), schedule_id)
+    db().commit()
+
+
+@api.post("/schedules/<int:schedule_id>/run")
+@api.output(reports.Report, status_code=201)
+def run(schedule_id: int) -> reports.Report:
+    """Run a schedule now, as an extra night."""
+    job = schedules.run_now(db(), schedule_id)
+    db().commit()
+    return reports.report(db(), job.id)

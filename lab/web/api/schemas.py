@@ -1,0 +1,79 @@
+"""What the API takes and gives, where lab.service has no model for it already."""
+
+from datetime import datetime
+from typing import Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from lab.analysis.verdicts import Verdict
+from lab.service import paging
+from lab.store.models import AlertState, Role, Status
+
+T = TypeVar("T")
+
+LONGEST_NOTE = 2000
+LARGEST_PAGE = 1000
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Output(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class PageQuery(BaseModel):
+    page: int = Field(1, ge=1)
+    size: int = Field(paging.PAGE_SIZE, ge=1, le=LARGEST_PAGE)
+
+
+class Page(Output, Generic[T]):
+    items: list[T]
+    number: int
+    last: int
+    total: int
+
+
+class User(Output):
+    id: int
+    name: str
+    role: Role
+
+
+class Patch(Output):
+    label: str
+    revision: str | None
+    message: str
+    flags: list[str]
+    source_hash: str
+
+
+class Job(Output):
+    id: int
+    title: str
+    patch: Patch
+    baseline: Patch
+    user: User | None
+    history: str | None
+    status: Status
+    verdict: Verdict | None
+    headline: str | None
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class Alert(Output):
+    id: int
+    job_id: int | None
+    headline: str
+    state: AlertState
+    note: str
+    set_by: User | None
+    set_at: datetime | None
+    created_at: datetime
+
+
+class Decision(Input):
+    state: Literal["open", "acknowledged", "accepted", "invalid"]  # Only the lab finds that one recovered.
+    note: str = Field("", max_length=LONGEST_NOTE)

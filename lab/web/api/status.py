@@ -1,0 +1,48 @@
+"""For monitoring."""
+
+from datetime import datetime
+
+from apiflask import APIBlueprint
+
+from lab.service import fleet
+from lab.service.status import LabStatus, status
+from lab.web.access import needs
+from lab.web.api import schemas
+from lab.web.database import db
+
+api = APIBlueprint("api_status", __name__, tag="Status")
+
+
+class Health(schemas.Output):
+    workers: int
+
+
+class Worker(schemas.Output):
+    name: str
+    slots: int
+    seen_at: datetime
+
+
+class Status(schemas.Output):
+    problems: list[str]
+    workers: list[Worker]
+    queue: list[schemas.Job]
+    shards_queued: int
+    shards_running: int
+    oldest_job_at: datetime | None
+    last_beat: datetime | None
+
+
+@api.get("/health")
+@needs(None)
+@api.output(Health)
+def health() -> Health:
+    """Answer 200 if the database can be read, and 503 if not. It never needs a token."""
+    return Health(workers=len(fleet.live_workers(db())))
+
+
+@api.get("/status")
+@api.output(Status)
+def full_status() -> LabStatus:
+    """Get the workers, the queue and the last beat."""
+    return status(db())

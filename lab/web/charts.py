@@ -1,0 +1,76 @@
+"""A metric over a history's patches, as data. static/charts.js draws it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from flask import url_for
+
+from lab.analysis.changepoints import Change, detect
+from lab.analysis.metrics import METRICS, Metric, show_change
+from lab.service.history import Point
+
+
+@dataclass(frozen=True)
+class Chart:
+    metric: Metric
+    corpus: str
+    points: Sequence[Point]
+    values: Sequence[float]
+
+    @cached_property
+    def steps(self) -> dict[int, Change]:
+        """By the index of the first point at the new level. A new corpus version is no step."""
+        found = detect(self.values, self.metric.run_tolerance, exact=self.metric.kind == "exact").steps
+        versions = [point.corpus_version for point in self.points]
+        return {step.end: step for step in found if versions[step.end] == versions[step.end - 1]}
+
+    @property
+    def last_step(self) -> tuple[Point, Change] | None:
+        return next(((self.points[i], step) for i, step in reversed(self.steps.items())), None)
+
+    @property
+    def sparkline(self) -> str:
+        """The points of an SVG polyline, in a box of 100 by 100."""
+        values = self.values if len(self.values) > 1 else [*self.values] * 2
+        low, high = min(values), max(values)
+        heights = [(high - value) / (high - low) if high > low else 0.5 for value in values]
+        return " ".join(f"{100 * i / (len(values) - 1):.1f},{100 * y:.1f}" for i, y in enumerate(heights))
+
+    @property
+    def data(self) -> dict[str, Any]:
+        return {"unit": self.metric.unit, "points": [self._point(i) for i in range(len(self.points))]}
+
+    def _point(self, index: int) -> dict[str, Any]:
+        point, step = self.points[index], self.steps.get(index)
+        change = step and {
+            "label": show_change(step.before, step.after),
+            "rose": step.after > step.before,
+            "worse": self.metric.worsening(step.before, step.after) > 0,
+        }
+        return {
+            "job": point.job_id,
+            "url": url_for("results.job", job_id=point.job_id, corpus=self.corpus),
+            "value": self.values[index],
+            "version": point.corpus_version,
+            "lines": [
+                self.metric.show(self.values[index]),
+                point.title[:70],
+                f"{point.at:%Y-%m-%d %H:%M %Z}, {self.corpus} v{point.corpus_version}",
+            ],
+            "step": change,
+        }
+
+
+def charts(corpus: str, series: Sequence[tuple[Point, Mapping[str, float]]]) -> list[Chart]:
+    """One for each metric that has a value somewhere in the series."""
+    found = []
+    for name, metric in METRICS.items():
+        if measured := [(point, values[name]) for point, values in series if name in values]:
+            found.append(Chart(metric, corpus, *zip(*measured, strict=True)))
+    return found
+
+
+def of_totals(corpus: str, points: Sequence[Point]) -> list[Chart]:
+    return charts(corpus, [(point, point.totals) for point in points])

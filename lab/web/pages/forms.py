@@ -1,0 +1,46 @@
+"""What the dashboard's forms share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from flask import after_this_request, request
+from flask_wtf import FlaskForm
+from werkzeug import Response
+from wtforms import SelectMultipleField
+from wtforms.widgets import CheckboxInput
+
+from lab.analysis.comparison import count
+from lab.errors import LabError
+from lab.service import corpora
+from lab.web.database import db
+from lab.web.errors import status_of
+
+
+class Checkboxes(SelectMultipleField):
+    option_widget = CheckboxInput()
+
+
+@contextmanager
+def refusal_shown_in(form: FlaskForm) -> Iterator[None]:
+    """Commit the block. If the lab refuses, go on after it, to show the form again as it was filled in."""
+    try:
+        yield
+        db().commit()
+    except LabError as error:
+        db().rollback()
+        form.form_errors.append(str(error))
+        status = status_of(error)
+
+        @after_this_request
+        def set_status(response: Response) -> Response:
+            response.status_code = status
+            return response
+
+
+def corpus_choices() -> list[tuple[str, str]]:
+    newest = corpora.newest_versions(db())
+    return [(corpus.name, f"{corpus.name} ({count(corpus.case_count, 'case')})") for corpus in newest]
+
+
+def page_number() -> int:
+    return request.args.get("page", 1, type=int)

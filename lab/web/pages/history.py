@@ -1,0 +1,22 @@
+"""Each metric over a history's patches."""
+
+from flask import Blueprint, render_template, request
+
+from lab.errors import NotFound
+from lab.service import history
+from lab.web import charts
+from lab.web.database import db
+
+pages = Blueprint("history", __name__)
+
+
+@pages.get("/history")
+def index() -> str:
+    known = history.names(db())
+    name, corpus = request.args.get("name"), request.args.get("corpus")
+    chosen = next((each for each in known if name in (None, each[0]) and corpus in (None, each[1])), None)
+    if chosen is None and (name or corpus):
+        raise NotFound("That history has no finished job yet.")
+    points = history.series(db(), *chosen) if chosen else []
+    drawn = charts.of_totals(chosen[1], points) if chosen else []
+    return render_template("history.html", known=known, chosen=chosen, points=points, charts=drawn)

@@ -1,0 +1,100 @@
+"""Listing, submitting, cancelling and retrying jobs."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf import FlaskForm
+from flask_wtf.file import FileField
+from wtforms import StringField, TextAreaField
+from wtforms.validators import DataRequired
+
+from lab.errors import LabError
+from lab.service import corpora, jobs, patches
+from lab.store.database import get
+from lab.store.models import Job, Role
+from lab.subjects.diffs import MAX_DIFF_BYTES
+from lab.web import access
+from lab.web.access import needs
+from lab.web.database import db
+from lab.web.pages.forms import Checkboxes, corpus_choices, page_number, refusal_shown_in
+
+pages = Blueprint("jobs", __name__, url_prefix="/jobs")
+
+
+class JobForm(FlaskForm):
+    diff = TextAreaField(
+        "Diff",
+        description="From <code>git diff</code>, <code>git format-patch</code> or <code>diff -u</code>. "
+        "Only files under <code>lab/compiler</code> count.",
+    )
+    diff_file = FileField("Or a file")
+    flags = StringField("Flags", render_kw={"placeholder": "-XX:-Inline -XX:FrequencyEstimator=direct"})
+    title = StringField("Title")
+    corpora = Checkboxes("Corpora", [DataRequired("Choose at least one corpus.")], choices=corpus_choices)
+    method = StringField("Only cases that match", render_kw={"placeholder": "*/StringUtils.*"})
+    rev = StringField("Revision", render_kw={"placeholder": patches.HEAD})
+    base = StringField(
+        "Baseline",
+        description="By default the revision alone. With no diff or flags, its parent or merge base.",
+    )
+    base_flags = StringField("The baseline's flags")
+
+    def wanted(self) -> jobs.JobRequest:
+        diff = self.diff.data if (self.diff.data or "").strip() else None
+        if self.diff_file.data:
+            if diff:
+                raise LabError("Paste a diff or choose a file, not both.")
+            diff = self.diff_file.data.read(2 * MAX_DIFF_BYTES).decode(errors="replace")
+            if not diff:
+                raise LabError(f"{self.diff_file.data.filename} is empty.")
+        texts = {name: (self[name].data or "").strip() for name in ("title", "method", "rev", "base")}
+        lists = {name: (self[name].data or "").split() for name in ("flags", "base_flags")}
+        return jobs.JobRequest.model_validate({"diff": diff, "corpora": self.corpora.data, **texts, **lists})
+
+
+@pages.get("")
+def index() -> str:
+    return render_template("jobs.html", page=jobs.recent(db(), page=page_number()))
+
+
+@pages.route("/new", methods=["GET", "POST"])
+@needs(Role.SUBMITTER)
+def new() -> ResponseReturnValue:
+    if like := request.args.get("like", type=int):
+        form = JobForm(data=_filled_in_like(get(db(), Job, like)))
+    else:
+        form = JobForm(corpora=request.args.getlist("corpus") or [corpora.BUNDLED])
+    if form.validate_on_submit():
+        with refusal_shown_in(form):
+            return _to_page_of(jobs.submit(db(), form.wanted(), access.user()))
+    return render_template("new_job.html", form=form)
+
+
+@pages.post("/<int:job_id>/cancel")
+def cancel(job_id: int) -> ResponseReturnValue:
+    job = jobs.cancel(db(), job_id)
+    db().commit()
+    return _to_page_of(job)
+
+
+@pages.post("/<int:job_id>/retry")
+def retry(job_id: int) -> ResponseReturnValue:
+    job = jobs.retry(db(), job_id)
+    db().commit()
+    return _to_page_of(job)
+
+
+def _to_page_of(job: Job) -> ResponseReturnValue:
+    return redirect(url_for("results.job", job_id=job.id))
+
+
+def _filled_in_like(job: Job) -> dict[str, object]:
+    return {
+        "diff": patches.diff_text(db(), job.patch),
+        "flags": " ".join(job.patch.flags),
+        "title": job.title,
+        "corpora": [comparison.candidate.corpus.name for comparison in job.comparisons],
+        "method": job.method,
+        "rev": job.patch.revision,
+        "base": job.baseline.revision if job.baseline.revision != job.patch.revision else None,
+        "base_flags": " ".join(job.baseline.flags),
+    }

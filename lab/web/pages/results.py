@@ -1,0 +1,124 @@
+"""What a job found: its progress, then its comparison, and each case in full."""
+
+import csv
+import io
+
+from flask import Blueprint, Response, render_template, request
+
+from lab.analysis.comparison import Change, MetricSummary, Summary
+from lab.analysis.verdicts import Verdict
+from lab.errors import NotFound
+from lab.service import alerts, browsing, comparisons, history, paging, patches
+from lab.service.browsing import Order
+from lab.service.status import status
+from lab.store.database import get
+from lab.store.models import ACTIVE, Comparison, Job
+from lab.web import charts
+from lab.web.database import db
+from lab.web.display import command_for
+from lab.web.pages.forms import page_number
+
+pages = Blueprint("results", __name__, url_prefix="/jobs/<int:job_id>")
+
+DIFF_LINES = 2000
+_STARTS_OF_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+@pages.get("")
+def job(job_id: int) -> str:
+    comparison = _comparison(job_id)
+    job = comparison.job
+    shown = {
+        "job": job,
+        "alert": alerts.for_job(db(), job) if job.verdict in (Verdict.REGRESSION, Verdict.ERROR) else None,
+        "diff": (patches.diff_text(db(), job.patch) or "").splitlines(),
+        "diff_lines": DIFF_LINES,
+    }
+    if job.status in ACTIVE:
+        queue = status(db()).queue
+        return render_template("job/running.html", ahead=queue.index(job) if job in queue else 0, **shown)
+    if (summary := comparisons.summary(comparison)) is None:
+        return render_template("job/job.html", **shown)
+    focus = _focus(summary)
+    return render_template(
+        "job/comparison.html",
+        comparison=comparison,
+        summary=summary,
+        focus=focus,
+        bins=browsing.distribution(comparison, focus.metric.name) if focus else [],
+        changes=_changes(comparison, page=page_number(), size=paging.PAGE_SIZE),
+        **shown,
+    )
+
+
+@pages.get("/case")
+def case(job_id: int) -> str:
+    comparison, name = _comparison(job_id), request.args.get("name", "")
+    job, corpus = comparison.job, comparison.candidate.corpus
+    base, candidate = browsing.both_sides(db(), comparison, name)
+    # A one-off job has no history of its own, so it borrows the first that has this corpus.
+    told_by = job.history or next((each for each, of in history.names(db()) if of == corpus.name), None)
+    series = history.case_series(db(), told_by, corpus.name, name) if told_by else []
+    return render_template(
+        "job/case.html",
+        job=job,
+        corpus=corpus,
+        name=name,
+        base=base,
+        candidate=candidate,
+        command=command_for(job, corpus, name),
+        history=told_by,
+        charts=charts.charts(corpus.name, [(point, result.metrics) for point, result in series]),
+    )
+
+
+@pages.get("/changes.csv")
+def export(job_id: int) -> Response:
+    table = io.StringIO()
+    rows = ([_as_text(cell) for cell in row] for row in _changes(_comparison(job_id)).items)
+    csv.writer(table).writerows([Change._fields, *rows])
+    return _download(table.getvalue(), "text/csv", f"job-{job_id}.csv")
+
+
+@pages.get("/diff")
+def diff(job_id: int) -> Response:
+    if text := patches.diff_text(db(), get(db(), Job, job_id).patch):
+        return _download(text, "text/plain", f"job-{job_id}.diff")
+    raise NotFound(f"Job {job_id} has no diff.")
+
+
+def _comparison(job_id: int) -> Comparison:
+    return browsing.comparison_of(get(db(), Job, job_id), request.args.get("corpus"))
+
+
+def _changes(comparison: Comparison, **which: int) -> paging.Page[Change]:
+    return browsing.changes(
+        comparison,
+        metric=request.args.get("metric"),
+        search=request.args.get("search", "").strip(),
+        order=request.args.get("order", Order.WORST, type=Order),
+        reverse="reverse" in request.args,
+        **which,
+    )
+
+
+def _focus(summary: Summary) -> MetricSummary | None:
+    """The metric whose distribution is shown: the one asked for, or else the one that matters most."""
+    return max(
+        (each for each in summary.metrics if each.worse or each.better),
+        key=lambda each: (
+            each.metric.name == request.args.get("metric"),
+            each.verdict is summary.verdict,
+            each.worse + each.better,
+        ),
+        default=None,
+    )
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a case's name that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_STARTS_OF_A_FORMULA) else cell
+
+
+def _download(text: str, kind: str, name: str) -> Response:
+    return Response(text, mimetype=kind, headers={"Content-Disposition": f"attachment; filename={name}"})

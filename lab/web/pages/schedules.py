@@ -1,0 +1,69 @@
+"""Nightly runs."""
+
+from flask import Blueprint, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf import FlaskForm
+from wtforms import BooleanField, StringField
+from wtforms.validators import InputRequired
+
+from lab.service import schedules
+from lab.service.schedules import ScheduleRequest
+from lab.store.database import get
+from lab.store.models import Role, Schedule
+from lab.web.access import needs
+from lab.web.database import db
+from lab.web.pages.forms import Checkboxes, corpus_choices, refusal_shown_in
+
+pages = Blueprint("schedules", __name__, url_prefix="/schedules")
+
+
+class ScheduleForm(FlaskForm):
+    name = StringField("Name", [InputRequired()], description="Its history has this name too.")
+    cron = StringField("When", [InputRequired()], description="Cron: minute, hour, day, month, weekday.")
+    time_zone = StringField("Time zone", [InputRequired()], description="Such as UTC or Europe/Oslo.")
+    ref = StringField("Git ref", [InputRequired()], description="One such as origin/main is fetched first.")
+    flags = StringField("Flags")
+    corpora = Checkboxes("Corpora", choices=corpus_choices)
+    enabled = BooleanField("Enabled")
+
+    def wanted(self) -> ScheduleRequest:
+        texts = {name: self[name].data.strip() for name in ("name", "cron", "time_zone", "ref")}
+        flags = (self.flags.data or "").split()
+        return ScheduleRequest(
+            flags=flags, corpora=self.corpora.data or [], enabled=self.enabled.data, **texts
+        )
+
+
+@pages.get("")
+def index() -> str:
+    return render_template("schedules.html", schedules=schedules.every(db()))
+
+
+@pages.route("/new", methods=["GET", "POST"])
+@pages.route("/<int:schedule_id>", methods=["GET", "POST"])
+@needs(Role.ADMIN)
+def edit(schedule_id: int | None = None) -> ResponseReturnValue:
+    start = ScheduleRequest(name="") if schedule_id is None else get(db(), Schedule, schedule_id)
+    values = {name: getattr(start, name) for name in ScheduleRequest.model_fields}
+    form = ScheduleForm(data=values | {"flags": " ".join(start.flags)})
+    if form.validate_on_submit():
+        with refusal_shown_in(form):
+            schedules.save(db(), form.wanted(), schedule_id)
+            return redirect(url_for(".index"))
+    return render_template("schedule.html", form=form, schedule_id=schedule_id)
+
+
+@pages.post("/<int:schedule_id>/run")
+def run(schedule_id: int) -> ResponseReturnValue:
+    job = schedules.run_now(db(), schedule_id)
+    db().commit()
+    return redirect(url_for("results.job", job_id=job.id))
+
+
+@pages.post("/<int:schedule_id>/delete")
+@needs(Role.ADMIN)
+def delete(schedule_id: int) -> ResponseReturnValue:
+    schedules.delete(db(), schedule_id)
+    db().commit()
+    flash("The schedule is deleted. Its jobs and history stay.", "success")
+    return redirect(url_for(".index"))

@@ -1,0 +1,76 @@
+"""An admin's list of users. Nobody chooses another's password: each user gets a login link."""
+
+from flask import Blueprint, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf import FlaskForm
+from werkzeug.exceptions import BadRequest
+from wtforms import SelectField, StringField
+from wtforms.validators import InputRequired
+
+from lab.service import accounts
+from lab.store.database import get
+from lab.store.models import Role, User
+from lab.web.access import needs
+from lab.web.database import db
+from lab.web.pages.forms import refusal_shown_in
+
+pages = Blueprint("users", __name__, url_prefix="/users")
+
+
+class RoleForm(FlaskForm):
+    role = SelectField(
+        "Role",
+        choices=list(Role),
+        coerce=Role,
+        default=Role.SUBMITTER,
+        description="A viewer reads. A submitter also runs code on the workers. An admin also manages "
+        "schedules and users.",
+    )
+
+
+class UserForm(FlaskForm):
+    name = StringField("Name", [InputRequired()])
+    role = RoleForm.role
+
+
+@pages.route("", methods=["GET", "POST"])
+@needs(Role.ADMIN)
+def index() -> ResponseReturnValue:
+    form = UserForm()
+    if form.validate_on_submit():
+        with refusal_shown_in(form):
+            return _show_new_link(accounts.add_user(db(), form.name.data, form.role.data))
+    return render_template("account/users.html", form=form, users=accounts.users(db()), admin=accounts.ADMIN)
+
+
+@pages.post("/<int:user_id>/link")
+@needs(Role.ADMIN)
+def link(user_id: int) -> ResponseReturnValue:
+    page = _show_new_link(get(db(), User, user_id))
+    db().commit()
+    return page
+
+
+@pages.post("/<int:user_id>/role")
+@needs(Role.ADMIN)
+def set_role(user_id: int) -> ResponseReturnValue:
+    form = RoleForm()
+    if not form.validate():
+        raise BadRequest(f"The roles are {', '.join(Role)}.")
+    user = accounts.set_role(db(), user_id, form.role.data)
+    db().commit()
+    flash(f"The role of {user.name} is now {user.role}.", "success")
+    return redirect(url_for(".index"))
+
+
+@pages.post("/<int:user_id>/remove")
+@needs(Role.ADMIN)
+def remove(user_id: int) -> ResponseReturnValue:
+    accounts.remove_user(db(), user_id)
+    db().commit()
+    flash("The user is removed, with their tokens.", "success")
+    return redirect(url_for(".index"))
+
+
+def _show_new_link(user: User) -> str:
+    return render_template("account/link.html", owner=user, secret=accounts.new_login_link(db(), user))

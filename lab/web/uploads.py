@@ -1,0 +1,39 @@
+"""Adding a corpus from uploaded files, for the form and the API alike."""
+
+import tempfile
+from pathlib import Path
+
+from flask import request
+from werkzeug.utils import secure_filename
+
+from lab.service import corpora, schedules
+from lab.store.models import Corpus
+from lab.web.database import db
+
+_LONGEST_NAME = 120
+
+
+def add_corpus(name: str, *, mains: str, osr: bool, nightly: bool) -> Corpus:
+    """The files are the request's `classes`, `classpath` and `profile`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        classes, classpath, profiles = (
+            _save(field, scratch) for field in ("classes", "classpath", "profile")
+        )
+        wanted = corpora.CorpusRequest(
+            name.strip(), classes, classpath, mains.replace(",", " ").split(), next(iter(profiles), None), osr
+        )
+        corpus = corpora.add(db(), wanted)
+    if nightly:
+        schedules.add_to_nightly(db(), corpus.name)
+    return corpus
+
+
+def _save(field: str, scratch: str) -> list[Path]:
+    """Each in a folder of its own and under its own name, by which messages call it."""
+    paths = []
+    for upload in filter(None, request.files.getlist(field)):
+        given = Path(upload.filename or "")
+        name = (secure_filename(given.stem) or "upload") + given.suffix
+        paths.append(Path(tempfile.mkdtemp(dir=scratch), secure_filename(name)[-_LONGEST_NAME:]))
+        upload.save(paths[-1])
+    return paths
