@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import lfilter
 
 from lab.analysis.changepoints import Array, detect
 
@@ -22,7 +21,8 @@ MARGIN = 2
 
 
 def correlated(shocks: Array, correlation: float) -> Array:
-    return np.asarray(lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], shocks))
+    echo = np.sqrt(1 - correlation**2) * correlation ** np.arange(len(shocks))
+    return np.convolve(shocks, echo)[: len(shocks)]
 
 
 NOISES: dict[str, Callable[[np.random.Generator, int], Array]] = {

@@ -107,31 +107,35 @@ def _detect_in_noise(series: Array, min_effect: float) -> Detection:
     unit = float(np.abs(series).max())
     scaled = np.log(series) if positive else series / unit  # Noise grows with the level.
     spread = _spread(scaled)
-    cuts = _likely_jumps(_jump_probabilities((scaled - np.median(scaled)) / spread))
     calm = _without_outliers(scaled, spread)
-    cuts = _prune(calm, cuts)
 
-    steps, drifts = [], []
-    level = math.nan
-    for start, end in pairwise([0, *cuts, len(series)]):
-        first = last = median(series[start:end].tolist())
+    def course(start: int, end: int) -> Change:
+        """How the level moves between two steps, if it does."""
         ramp = _best_ramp(calm[start:end])
         if ramp and ramp.gain > DRIFT_GAIN * _long_run_variance(calm[start:end] - ramp.fitted):
-            ends = ramp.fitted[[0, -1]]
+            ends = ramp.fitted[[0, -1]].clip(scaled.min(), scaled.max())
             first, last = (np.exp(ends) if positive else ends * unit).tolist()
-            drifts.append(Change(start + ramp.start, start + ramp.end, first, last))
-        if start:
-            steps.append(Change(start, start, level, first))
-        level = last
-    return Detection(
-        [step for step in steps if step.reaches(min_effect)],
-        [drift for drift in drifts if drift.reaches(min_effect)],
-    )
+            return Change(start + ramp.start, start + ramp.end, first, last)
+        level = median(series[start:end].tolist())
+        return Change(start, start, level, level)
+
+    cuts = _prune(calm, _likely_jumps(_jump_probabilities((scaled - np.median(scaled)) / spread)))
+    while True:
+        courses = [course(start, end) for start, end in pairwise([0, *cuts, len(series)])]
+        steps = [
+            Change(cut, cut, earlier.after, later.before)
+            for cut, (earlier, later) in zip(cuts, pairwise(courses), strict=True)
+        ]
+        # Steps too small to report are merged away, so that together they can make a drift.
+        cuts = [step.start for step in steps if step.reaches(min_effect)]
+        if len(cuts) == len(steps):
+            return Detection(steps, [drift for drift in courses if drift.reaches(min_effect)])
 
 
 def _spread(series: Array) -> float:
     """The noise's standard deviation, were it independent. Steps and outliers hardly affect it."""
     gaps = np.abs(np.diff(series))
+    gaps[gaps < 1e-12] = 0  # Rounding, and too small to square.
     typical = 1.5 * np.median(gaps)
     for _ in range(3):
         typical = np.sqrt(np.mean(gaps[gaps <= 3.2 * typical] ** 2))
@@ -196,7 +200,7 @@ def _densities(errors: NDArray[np.float32]) -> NDArray[np.float32]:
 def _likely_jumps(probabilities: Array) -> list[int]:
     remaining = np.pad(probabilities, SLACK)
     windows = sliding_window_view(remaining, 2 * SLACK + 1)
-    cuts = []
+    cuts: list[int] = []
     while True:
         window = windows[at := int(windows.sum(axis=1).argmax())]
         if window.sum() < STEP_PROBABILITY:

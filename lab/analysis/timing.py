@@ -152,7 +152,7 @@ def _log_ratios(pairs: Sequence[Pair]) -> NDArray[np.float64]:
 
 def _walsh_averages(ratios: NDArray[np.float64]) -> NDArray[np.float64]:
     """The mean of every two, and each by itself, sorted. The signed-rank sum counts the positive ones."""
-    return np.sort(np.add.outer(ratios, ratios)[np.tri(len(ratios), dtype=bool)]) / 2
+    return np.sort(np.add.outer(ratios, ratios)[np.tri(len(ratios), dtype=bool)] / 2)
 
 
 def _estimate(averages: NDArray[np.float64]) -> float:

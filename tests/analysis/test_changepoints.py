@@ -93,6 +93,18 @@ def test_slow_growth_is_one_drift_and_no_staircase(spread):
     assert drift.effect == pytest.approx(0.08, abs=0.01)
 
 
+def test_steps_under_the_minimum_effect_add_up_to_drift():
+    found = detect(noisy(np.repeat(np.linspace(100, 102, 8), 15), spread=0.0001))
+    assert found.steps == []
+    assert [drift.effect for drift in found.drifts] == [pytest.approx(0.02, abs=0.003)]
+
+
+@pytest.mark.parametrize("growth", [0.1, 1, 10])
+def test_a_straight_line_is_one_drift(growth):
+    found = detect([100 + growth * night for night in range(100)])
+    assert (len(found.steps), len(found.drifts)) == (0, 1)
+
+
 def test_a_step_within_a_drift_is_sized_without_it():
     found = detect(noisy(np.linspace(100, 116, 200) * ([1] * 100 + [1.2] * 100)))
     assert [(step.start, step.effect) for step in found.steps] == [(100, pytest.approx(0.2, abs=0.015))]
