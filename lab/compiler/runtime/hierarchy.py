@@ -4,13 +4,25 @@ from pathlib import Path
 
 from lab.compiler.classfile.classpath import ClassPath
 from lab.compiler.classfile.descriptors import class_name_of
-from lab.compiler.classfile.model import ABSTRACT, FINAL, PUBLIC, ClassFile, Instruction, MemberRef, Method
+from lab.compiler.classfile.model import (
+    ABSTRACT,
+    FINAL,
+    NATIVE,
+    PRIVATE,
+    PUBLIC,
+    ClassFile,
+    Instruction,
+    MemberRef,
+    Method,
+)
 from lab.compiler.errors import ClassFormatError, InputError
+from lab.compiler.runtime.call_sites import SITE_NAME, TARGET, desugar, site_name
 from lab.compiler.runtime.classes import OBJECT, Field, Klass
 
 CORE_LIBRARY = Path(__file__).with_name("core.jar")
 
 _ARRAY_INTERFACES = ("java/lang/Cloneable", "java/io/Serializable")
+_POLYMORPHIC_OWNERS = ("java/lang/invoke/VarHandle", "java/lang/invoke/MethodHandle")
 _MAX_DEPTH = 200
 
 
@@ -21,6 +33,7 @@ class Hierarchy:
         """Why a class that is on the class path could not be loaded."""
         self._classes: dict[str, Klass | None] = {}
         self._loading: list[str] = []
+        self._polymorphic: dict[MemberRef, Method] = {}
         self.object = self.require(OBJECT)
 
     def find(self, name: str) -> Klass | None:
@@ -59,14 +72,39 @@ class Hierarchy:
 
     def method(self, reference: MemberRef) -> Method | None:
         owner = self.find(reference.owner)
+        if owner and _is_signature_polymorphic(owner, reference.name):
+            # Private, so that a virtual call selects this very method.
+            return self._polymorphic.setdefault(reference, Method(*reference, PRIVATE | FINAL | NATIVE))
         return owner.find_method(reference.name, reference.descriptor) if owner else None
 
     def call_site_target(self, caller: Method, instruction: Instruction) -> Method | None:
-        """A static method that does what this invokedynamic does, or None for an unknown bootstrap method."""
+        """A static method that does what this invokedynamic does.
+
+        None where the bootstrap method is unknown, or a lambda's interface is not on the class path.
+        """
+        name = site_name(caller, instruction.bci)
+        if not self._classes.get(name):
+            self._classes[name] = self._call_site(caller, instruction)
+        klass = self._classes[name]
+        return klass.file.methods.get((TARGET, instruction.operand.descriptor)) if klass else None
+
+    def _call_site(self, caller: Method, instruction: Instruction) -> Klass | None:
+        file = desugar(caller, instruction)
+        return self.define(file) if file and all(map(self.find, file.interfaces)) else None
+
+    def _call_site_named(self, name: str, owner_name: str, bci: int) -> Klass | None:
+        owner = self.find(owner_name)
+        for caller in owner.file.methods.values() if owner else ():
+            if caller.code and site_name(caller, bci) == name:
+                instruction = caller.code.instructions.get(bci)
+                if instruction and instruction.op == "invokedynamic":
+                    return self._call_site(caller, instruction)
         return None
 
     def _load(self, name: str) -> Klass | None:
         try:
+            if site := SITE_NAME.fullmatch(name):
+                return self._call_site_named(name, site["owner"], int(site["bci"]))
             file = next((file for path in self.class_paths if (file := path.find(name))), None)
         except ClassFormatError as error:
             self.damaged[name] = str(error)
@@ -80,3 +118,13 @@ class Hierarchy:
         interfaces = [klass for interface in _ARRAY_INTERFACES if (klass := self.find(interface))]
         file = ClassFile(name, PUBLIC | FINAL | ABSTRACT, OBJECT, _ARRAY_INTERFACES)
         return Klass(file, self.object, interfaces, element.missing if element else None, element)
+
+
+def _is_signature_polymorphic(owner: Klass, name: str) -> bool:
+    """JVMS 2.9.3: such a method takes whatever types its call site gives."""
+    return owner.name in _POLYMORPHIC_OWNERS and any(
+        method.name == name
+        and method.access & NATIVE
+        and method.descriptor.startswith("([Ljava/lang/Object;)")
+        for method in owner.file.methods.values()
+    )

@@ -4,6 +4,13 @@ All memory is one arena. A reference is a 32-bit offset into it, and 0 is null. 
 8 bytes, and fresh memory is zero, since nothing is ever freed.
 """
 
+# The arena starts with the thread's state, which is never an object. Each of these is a u32.
+ALLOCATION_POINTER = 8
+ALLOCATION_LIMIT = 12
+HELD_LOCKS = 16
+THREAD_STATE_SIZE = 4096
+
+# An object.
 LOCK_COUNT = 0
 IDENTITY_HASH = 4
 CLASS_ID = 8

@@ -3,6 +3,8 @@ package java.lang.invoke;
 /** A handle on an instance field. Its methods are signature polymorphic: each takes its call site's types. */
 public final class VarHandle {
     private int offset;
+    private Class<?> holder;
+    private Class<?> type;
 
     private VarHandle() {}
 
