@@ -12,10 +12,11 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from lab.errors import LabError
 
+_ROOT = Path(__file__).resolve().parents[1]
+
 
 def _own_checkout() -> Path | None:
-    root = Path(__file__).resolve().parents[1]
-    return root if (root / ".git").exists() else None
+    return _ROOT if (_ROOT / ".git").exists() else None
 
 
 class Settings(BaseSettings):

@@ -4,6 +4,8 @@ import pytest
 
 from tests.servers import postgres_server, redis_server
 
+pytest_plugins = ["tests.scripted.fixtures"]
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_settings_from_the_shell():

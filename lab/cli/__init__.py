@@ -16,7 +16,8 @@ _COMMANDS = {
     "login-link": ("lab.cli.serve:login_link", "Print a one-time link that sets the admin's password."),
     "compare": ("lab.cli.compare:compare", "Measure a patch against its baseline."),
     "corpus": ("lab.cli.corpus:app", "Store what patches are measured on."),
-    "migrate": ("lab.cli.migrate:migrate", "Create or upgrade the lab's database."),
+    "detect": ("lab.cli.detect:detect", "Find the steps and drift in series of measurements."),
+    "migrate": ("lab.cli.serve:migrate", "Create or upgrade the lab's database."),
     "jit": ("lab.cli.jit:app", "Use the built-in JIT by itself, with no database."),
 }
 

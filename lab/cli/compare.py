@@ -13,7 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from lab.analysis.verdicts import Verdict
 from lab.cli import ERROR, rendering
-from lab.cli.connection import Lab, connect
+from lab.cli.connection import Lab, connect, workers
 from lab.errors import LabError
 from lab.service import patches
 from lab.service.jobs import JobRequest
@@ -69,8 +69,11 @@ def compare(
         base_flags=base_flag or [],
         title=title,
     )
-    with connect() as lab:
-        report = _wait(lab, lab.submit(request))
+    lab = connect()
+    report = lab.report(lab.submit(request))
+    if not report.ended:
+        with workers(lab):
+            report = _wait(lab, report)
     match output:
         case Format.TEXT:
             rendering.print_text(report)

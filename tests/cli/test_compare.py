@@ -1,0 +1,85 @@
+"""`lab compare` from end to end. It starts real Celery workers, on each database and its broker."""
+
+import json
+import sys
+
+import pytest
+
+from lab.cli import main
+from tests.scripted.fixtures import CASES, only_sqlite, write_jar
+
+
+@pytest.fixture
+def lab(scripted_lab, monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["lab", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        return exit_.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_a_broken_import_fails_its_job_and_the_next_job_finds_its_regression(lab, checkout, tmp_path):
+    (tmp_path / "broken.diff").write_text(checkout.diff("EXPANSION = 4", "import no_such_module"))
+    code, out, _ = lab("compare", "--diff", tmp_path / "broken.diff")
+    assert code == 2
+    assert "Traceback (most recent call last)" in out
+    assert "No module named 'no_such_module'" in out
+
+    command = "compare", "--corpus", "programs", "--flag=-XX:-ProfileExceptionHandlers"
+    code, out, err = lab(*command)
+    assert code == 1
+    assert out.startswith("Regression: pruning rate 50% → 0%; code size +3.89%")
+    assert "Using the local lab" in err
+
+    code, out, _ = lab(*command, "--format", "json")
+    report = json.loads(out)
+    assert (code, report["verdict"], report["cases"]["compared"], report["cases"]["failed"]) == (
+        1,
+        "regression",
+        CASES,
+        0,
+    )
+    assert {"base": 2568, "candidate": 2668, "verdict": "regression"}.items() <= report["metrics"][
+        "code_size"
+    ].items()
+
+    code, out, _ = lab(*command, "--format", "markdown")
+    assert code == 1
+    assert "| code_size | lower | 2,568 bytes | 2,668 bytes | +3.89% | regression |" in out
+
+
+def test_uncommitted_work_that_only_edits_a_comment_changes_nothing(lab, checkout):
+    checkout.edit("# Bytes of", "# The bytes of")
+    code, out, _ = lab("compare", "--worktree")
+    assert (code, out.splitlines()[0]) == (0, f"No exact difference in {CASES} cases.")
+
+
+@only_sqlite
+def test_bad_input_exits_with_2_and_one_message(lab, tmp_path):
+    (tmp_path / "empty.diff").write_text("\n")
+    (tmp_path / "wide.diff").write_text("--- a", encoding="utf-16")
+    (tmp_path / "notes.jar").write_text("not a jar")
+    for arguments, message in [
+        (["compare", "--flag=-XX:-Round"], "Unknown flag Round. Did you mean Rounds?"),
+        (["compare", "--worktree"], "has no uncommitted change"),
+        (["compare", "--worktree", "--rev", "main"], "neither --diff nor --rev"),
+        (["compare", "--diff", tmp_path / "absent.diff"], "No such file"),
+        (["compare", "--diff", tmp_path / "empty.diff"], "is empty"),
+        (["compare", "--diff", tmp_path / "wide.diff"], "is not UTF-8"),
+        (["corpus", "add", "notes", tmp_path / "notes.jar"], "notes.jar is not a jar"),
+    ]:
+        code, out, err = lab(*arguments)
+        [error] = [line for line in err.splitlines() if not line.startswith("Using")]
+        assert (code, out) == (2, "")
+        assert message in error
+
+
+@only_sqlite
+def test_corpus_add_warns_of_what_it_skipped(lab, tmp_path):
+    first = write_jar(tmp_path / "a.jar", {"A.class": {"loop()V": 9}, "Bad.class": "{"})
+    second = write_jar(tmp_path / "b.jar", {"B.class": {"main()V": 9}})
+    code, out, err = lab("corpus", "add", "mine", f"{first}:{second}", "--main", "B", "--osr", "--nightly")
+    assert (code, out) == (0, "mine v1: 4 cases, 1 program\n")
+    assert "Skipped Bad.class: truncated" in err
