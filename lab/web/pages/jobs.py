@@ -4,6 +4,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
 from flask_wtf.file import FileField
+from werkzeug.datastructures import FileStorage
 from wtforms import StringField, TextAreaField
 from wtforms.validators import DataRequired
 
@@ -43,9 +44,7 @@ class JobForm(FlaskForm):
         if self.diff_file.data:
             if diff:
                 raise LabError("Paste a diff or choose a file, not both.")
-            diff = self.diff_file.data.read(2 * MAX_DIFF_BYTES).decode(errors="replace")
-            if not diff:
-                raise LabError(f"{self.diff_file.data.filename} is empty.")
+            diff = _text_of(self.diff_file.data)
         texts = {name: (self[name].data or "").strip() for name in ("title", "method", "rev", "base")}
         lists = {name: (self[name].data or "").split() for name in ("flags", "base_flags")}
         return jobs.JobRequest.model_validate({"diff": diff, "corpora": self.corpora.data, **texts, **lists})
@@ -81,6 +80,19 @@ def retry(job_id: int) -> ResponseReturnValue:
     job = jobs.retry(db(), job_id)
     db().commit()
     return _to_page_of(job)
+
+
+def _text_of(upload: FileStorage) -> str:
+    data = upload.read(MAX_DIFF_BYTES + 1)
+    if len(data) > MAX_DIFF_BYTES:
+        raise LabError(f"{upload.filename} is larger than the limit of {MAX_DIFF_BYTES >> 20} MB.")
+    try:
+        text: str = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise LabError(f"{upload.filename} is not UTF-8 text.") from None
+    if not text.strip():
+        raise LabError(f"{upload.filename} is empty.")
+    return text
 
 
 def _to_page_of(job: Job) -> ResponseReturnValue:

@@ -1,0 +1,61 @@
+import html
+import re
+
+import pytest
+from flask.testing import FlaskClient
+
+from lab.service import accounts
+from lab.store.database import transaction
+from lab.store.models import Role
+from lab.web.app import create_app
+
+
+class Visitor(FlaskClient):
+    """A client that fills in forms as a browser does, with the CSRF token that a page gave it."""
+
+    def open(self, *arguments, **options):
+        response = super().open(*arguments, **{"buffered": True, **options})
+        markup = response.text if response.mimetype == "text/html" else ""
+        response.words = " ".join(html.unescape(re.sub(r"<[^>]*>", "", markup)).split())
+        return response
+
+    def submit(self, url, **fields):
+        token = re.search(r'name="csrf_token"[^>]* value="([^"]+)"', self.get("/sign-in").text)[1]
+        return self.post(url, data={"csrf_token": token, **fields}, follow_redirects=True)
+
+
+@pytest.fixture
+def app(scripted_lab):
+    app = create_app()
+    app.testing = True
+    app.test_client_class = Visitor
+    return app
+
+
+@pytest.fixture
+def visitor(app):
+    """`visitor(role)` is a signed-in browser, and `visitor(role, token=True)` an API client."""
+
+    def make(role, *, token=False):
+        client = app.test_client()
+        with transaction() as session:
+            user = accounts.add_user(session, f"{role}-{len(accounts.users(session))}", role)
+            if token:
+                _, secret = accounts.issue_token(session, user, "test")
+                client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {secret}"
+            else:
+                with client.session_transaction() as cookie:
+                    cookie["_user_id"] = accounts.session_key(user)
+        return client
+
+    return make
+
+
+@pytest.fixture
+def admin(visitor):
+    return visitor(Role.ADMIN)
+
+
+@pytest.fixture
+def api(visitor):
+    return visitor(Role.ADMIN, token=True)
