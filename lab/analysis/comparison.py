@@ -91,8 +91,10 @@ def count(number: int, noun: str) -> str:
 
 def _describe(summary: MetricSummary) -> str:
     metric, base, candidate = summary.metric, summary.base.value, summary.candidate.value
-    if summary.regressed and _total_verdict(metric, base, candidate) is not Verdict.REGRESSION:
-        return f"{metric.title} much worse in {count(summary.regressed, 'case')}"
+    if _total_verdict(metric, base, candidate) is not summary.verdict:
+        if summary.regressed:
+            return f"{metric.title} much worse in {count(summary.regressed, 'case')}"
+        return f"{metric.title} in part of the corpora, {show_change(base, candidate)} in all"
     if metric.unit == "ratio" or not base:
         return f"{metric.title} {metric.show(base)} → {metric.show(candidate)}"
     return f"{metric.title} {show_change(base, candidate)}"

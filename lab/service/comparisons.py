@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from pydantic import TypeAdapter
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lab.analysis.comparison import Change, Summary, combine, compare
+from lab.analysis.comparison import Change, Summary, combine, compare, count
 from lab.analysis.metrics import METRICS
 from lab.analysis.verdicts import Verdict
 from lab.service import alerts, paging, runs
@@ -95,10 +96,8 @@ def _blame_run(job: Job, run: Run) -> None:
 def _conclude(session: Session, job: Job) -> None:
     parts = []
     for comparison in job.comparisons:
-        base, candidate = (
-            results.load(session, comparison.base_id),
-            results.load(session, comparison.candidate_id),
-        )
+        base = results.load(session, comparison.base_id)
+        candidate = results.load(session, comparison.candidate_id)
         found, comparison.changes = compare(base, candidate, METRICS)
         comparison.verdict, comparison.summary = found.verdict, _SUMMARY.dump_python(found, mode="json")
         parts.append(found)
@@ -108,3 +107,17 @@ def _conclude(session: Session, job: Job) -> None:
             job.error = f"No case of {comparison.candidate.corpus.label} succeeded on both sides.{example}"
     whole = combine(parts)
     job.verdict, job.headline = whole.verdict, whole.headline
+    if job.status is Status.DONE and _starts_history(session, job):
+        job.headline = (
+            f"Measured {count(whole.cases.compared, 'case')}. There is nothing earlier to compare with."
+        )
+        for each in (job, *job.comparisons):
+            each.verdict = Verdict.INCONCLUSIVE
+
+
+def _starts_history(session: Session, job: Job) -> bool:
+    """Such a job is its own baseline, which proves nothing."""
+    if job.history is None or job.patch_id != job.baseline_id:
+        return False
+    earlier = select(Job.id).where(Job.history == job.history, Job.id < job.id, Job.status == Status.DONE)
+    return session.scalar(earlier.limit(1)) is None

@@ -146,7 +146,6 @@ def _submit(session: Session, schedule: Schedule, draft: patches.Draft) -> Job:
         last.patch if last else patch,
         chosen,
         title=f"{schedule.name}: {patch.message}",
-        notices=[] if last else ["This schedule has no earlier result, so this run only starts its history."],
         priority=Priority.SCHEDULE,
         schedule=schedule,
         history=schedule.name,

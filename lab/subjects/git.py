@@ -110,7 +110,8 @@ class Repository:
         with tempfile.TemporaryDirectory() as scratch:
             index = {"GIT_INDEX_FILE": f"{scratch}/index"}
             git(self.root, "read-tree", commit, variables=index)
-            git(self.root, "add", "--intent-to-add", "--", FOLDER, ":!*/__pycache__/*", variables=index)
+            new_files = "--intent-to-add", "--ignore-removal", "--", FOLDER, ":!*/__pycache__/*"
+            git(self.root, "add", *new_files, variables=index)
             diff = git(self.root, "diff-files", "--patch", "--binary", "--", FOLDER, variables=index)
         if not diff:
             raise LabError(f"{self.root / FOLDER} has no uncommitted change.")

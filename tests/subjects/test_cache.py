@@ -1,0 +1,30 @@
+import os
+
+import pytest
+
+from lab.subjects.cache import cached
+
+
+@pytest.fixture(autouse=True)
+def _home(tmp_path, monkeypatch):
+    monkeypatch.setenv("LAB_HOME", str(tmp_path))
+
+
+def test_a_write_that_fails_leaves_nothing_and_one_that_succeeds_is_kept():
+    def half(path):
+        path.write_text("ha")
+        raise OSError("disk full")
+
+    with pytest.raises(OSError, match="disk full"):
+        cached("a", half)
+    cached("a", lambda path: path.write_text("whole"))
+    assert cached("a", half).read_text() == "whole"
+
+
+def test_what_was_not_used_for_long_is_dropped():
+    old, used = cached("old", os.mkdir), cached("used", os.mkdir)
+    for path in (old, used):
+        os.utime(path, (0, 0))
+    cached("used", os.mkdir)
+    cached("new", os.mkdir)
+    assert (old.exists(), used.exists()) == (False, True)
