@@ -1,4 +1,4 @@
-"""The arena. Objects grow up from the thread's state, and the runtime's own memory grows down from the top."""
+"""The arena. Objects grow up from the thread's state, and the runtime's own memory down from the top."""
 
 import mmap
 from typing import Any
