@@ -10,7 +10,6 @@ from lab.analysis.comparison import count
 from lab.cli.connection import connect
 from lab.cli.rendering import printable
 from lab.service.corpora import CorpusRequest
-from lab.service.reports import CorpusInfo
 
 _WARNINGS = 20
 
@@ -33,7 +32,7 @@ def add(
 ) -> None:
     """Store a corpus."""
     request = CorpusRequest(name, _split(path), _split(classpath), main or [], profile, osr)
-    corpus = CorpusInfo.model_validate(connect().add_corpus(request, nightly=nightly))
+    corpus = connect().add_corpus(request, nightly=nightly)
     for warning in corpus.skipped[:_WARNINGS]:
         typer.echo(f"Skipped {printable(warning)}", err=True)
     if len(corpus.skipped) > _WARNINGS:

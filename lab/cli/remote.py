@@ -11,7 +11,7 @@ from lab.errors import LabError
 from lab.service import patches
 from lab.service.corpora import CorpusRequest
 from lab.service.jobs import JobRequest
-from lab.service.reports import Report
+from lab.service.reports import CorpusInfo, Report
 from lab.service.uploads import Upload
 from lab.subjects.classpath import read_element, read_file
 
@@ -58,8 +58,7 @@ class RemoteLab:
     def cancel(self, job_id: int) -> None:
         self._call("POST", f"jobs/{job_id}/cancel")
 
-    def add_corpus(self, request: CorpusRequest, *, nightly: bool) -> dict[str, Any]:
-        """Return the corpus as the API describes it: `name`, `version`, `case_count`, `skipped` and more."""
+    def add_corpus(self, request: CorpusRequest, *, nightly: bool) -> CorpusInfo:
         files = [*_parts("classes", request.classes), *_parts("classpath", request.classpath)]
         if request.profile:
             files.append(("profile", (request.profile.name, read_file(request.profile))))
@@ -69,7 +68,7 @@ class RemoteLab:
             "osr": request.osr,
             "nightly": nightly,
         }
-        return self._call("POST", "corpora", data=fields, files=files)
+        return CorpusInfo.model_validate(self._call("POST", "corpora", data=fields, files=files))
 
     def _call(self, method: str, path: str, **content: Any) -> dict[str, Any]:
         timeout = httpx.Timeout(30 if method == "GET" else 600, connect=10)

@@ -3,6 +3,7 @@ import re
 
 import pytest
 from flask.testing import FlaskClient
+from jinja2 import FileSystemBytecodeCache
 
 from lab.service import accounts
 from lab.store.database import transaction
@@ -24,9 +25,15 @@ class Visitor(FlaskClient):
         return self.post(url, data={"csrf_token": token, **fields}, follow_redirects=True)
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-def app(scripted_lab):
+def app(scripted_lab, compiled_templates):
     app = create_app()
+    app.jinja_env.bytecode_cache = compiled_templates
     app.testing = True
     app.test_client_class = Visitor
     return app

@@ -125,7 +125,7 @@ def test_a_chart_marks_its_steps_and_links_to_their_jobs(scripted_lab, admin):
     assert [point["value"] for point in points] == [0, 0.5, 0.5, 0]
     assert [point["step"] and point["step"]["worse"] for point in points] == [None, False, None, True]
     assert points[3]["url"] == "/jobs/4?corpus=programs"
-    assert "-100.00%, worse since #4" in admin.get("/").words
+    assert "-50 points, worse since #4" in admin.get("/").words
 
 
 @only_sqlite

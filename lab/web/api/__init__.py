@@ -22,7 +22,7 @@ def register(app: APIFlask) -> None:
     app.spec_processor(_add_what_every_operation_shares)
 
 
-def _add_what_every_operation_shares(spec: dict[str, Any]) -> dict[str, Any]:
+def _add_what_every_operation_shares(spec: Any) -> Any:
     refusal = {
         "description": "The message names the cause.",
         "content": {"application/json": {"schema": _PROBLEM}},

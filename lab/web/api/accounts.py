@@ -50,7 +50,7 @@ class LoginLink(schemas.Output):
 
 @api.get("/tokens")
 @needs(Role.VIEWER)
-@api.output(list[Token])
+@api.output(schemas.many(Token))
 def tokens() -> Sequence[models.Token]:
     """List your tokens, or as an admin everyone's."""
     return accounts.tokens(db(), access.user())
@@ -78,7 +78,7 @@ def revoke_token(token_id: int) -> None:
 
 @api.get("/users")
 @needs(Role.ADMIN)
-@api.output(list[schemas.User])
+@api.output(schemas.many(schemas.User))
 def users() -> Sequence[models.User]:
     """List the users. For admins."""
     return accounts.users(db())

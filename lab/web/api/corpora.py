@@ -1,14 +1,14 @@
 """Listing and uploading corpora."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from apiflask import APIBlueprint
 from apiflask.fields import UploadFile
 from pydantic import BaseModel, Field
 
 from lab.service import corpora
-from lab.store import models
+from lab.service.reports import CorpusInfo
+from lab.store.models import Corpus
 from lab.web import uploads
 from lab.web.api import schemas
 from lab.web.database import db
@@ -26,34 +26,24 @@ class CorpusUpload(BaseModel):
     nightly: bool = False
 
 
-class Corpus(schemas.Output):
-    name: str
-    version: int
-    case_count: int
-    programs: list[str]
-    osr: bool
-    skipped: list[str]
-    created_at: datetime
-
-
 @api.get("/corpora")
-@api.output(list[Corpus])
-def newest() -> Sequence[models.Corpus]:
+@api.output(schemas.many(CorpusInfo))
+def newest() -> Sequence[Corpus]:
     """List the newest version of each corpus."""
     return corpora.newest_versions(db())
 
 
 @api.get("/corpora/<name>")
-@api.output(list[Corpus])
-def versions(name: str) -> Sequence[models.Corpus]:
+@api.output(schemas.many(CorpusInfo))
+def versions(name: str) -> Sequence[Corpus]:
     """List a corpus's versions, newest first."""
     return corpora.versions(db(), corpora.latest(db(), name).name)
 
 
 @api.post("/corpora")
 @api.input(CorpusUpload, location="form_and_files", arg_name="upload")
-@api.output(Corpus, status_code=201)
-def add(upload: CorpusUpload) -> models.Corpus:
+@api.output(CorpusInfo, status_code=201)
+def add(upload: CorpusUpload) -> Corpus:
     """Store a corpus. A name used again makes a new version."""
     corpus = uploads.add_corpus(upload.name, mains=upload.mains, osr=upload.osr, nightly=upload.nightly)
     db().commit()

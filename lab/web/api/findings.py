@@ -128,7 +128,7 @@ def decide(alert_id: int, decision: schemas.Decision) -> Alert:
 
 
 @api.get("/histories")
-@api.output(list[History])
+@api.output(schemas.many(History))
 def histories() -> Sequence[History]:
     """List the histories that have a point."""
     return [History(name=name, corpus=corpus) for name, corpus in history.names(db())]
@@ -136,7 +136,7 @@ def histories() -> Sequence[History]:
 
 @api.get("/histories/<name>/<corpus>")
 @api.input(SeriesQuery, location="query", arg_name="query")
-@api.output(list[Point])
+@api.output(schemas.many(Point))
 def series(name: str, corpus: str, query: SeriesQuery) -> Sequence[Point]:
     """Get a history's newest points, oldest first."""
     if (name, corpus) not in history.names(db()):

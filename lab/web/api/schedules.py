@@ -11,6 +11,7 @@ from lab.service.schedules import ScheduleRequest
 from lab.store import models
 from lab.store.models import Role
 from lab.web.access import needs
+from lab.web.api import schemas
 from lab.web.database import db
 
 api = APIBlueprint("api_schedules", __name__, tag="Schedules")
@@ -24,7 +25,7 @@ class Schedule(ScheduleRequest):
 
 
 @api.get("/schedules")
-@api.output(list[Schedule])
+@api.output(schemas.many(Schedule))
 def every() -> Sequence[models.Schedule]:
     """List the schedules."""
     return schedules.every(db())

@@ -1,7 +1,7 @@
 """What the API takes and gives, where lab.service has no model for it already."""
 
 from datetime import datetime
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -13,6 +13,11 @@ T = TypeVar("T")
 
 LONGEST_NOTE = 2000
 LARGEST_PAGE = 1000
+
+
+def many(model: Any) -> Any:
+    """APIFlask takes `list[Model]` as an output, though its annotations do not say so."""
+    return list[model]
 
 
 class Input(BaseModel):

@@ -5,7 +5,6 @@ import re
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import logout_user
-from flask_wtf import FlaskForm
 from wtforms import PasswordField, StringField
 from wtforms.validators import InputRequired, Length
 
@@ -14,19 +13,20 @@ from lab.store.models import Role
 from lab.web import access
 from lab.web.access import needs
 from lab.web.database import db
-from lab.web.pages.forms import refusal_shown_in
+from lab.web.pages.forms import Form, refusal_shown_in
 
 pages = Blueprint("account", __name__)
 
 LOCAL_PATH = re.compile(r"/(?![/\\])\S*")
 
 
-class SignInForm(FlaskForm):
+class SignInForm(Form):
     name = StringField("Name", [InputRequired()], render_kw={"autocomplete": "username", "autofocus": True})
     password = PasswordField("Password", [InputRequired()], render_kw={"autocomplete": "current-password"})
 
 
-class PasswordForm(FlaskForm):
+class PasswordForm(Form):
+    current = PasswordField("Current password", [InputRequired()])
     password = PasswordField(
         "New password",
         [InputRequired()],
@@ -35,12 +35,7 @@ class PasswordForm(FlaskForm):
     )
 
 
-class ChangePasswordForm(FlaskForm):
-    current = PasswordField("Current password", [InputRequired()])
-    password = PasswordForm.password
-
-
-class TokenForm(FlaskForm):
+class TokenForm(Form):
     name = StringField(
         "What is it for?", [InputRequired(), Length(max=100)], render_kw={"placeholder": "laptop"}
     )
@@ -52,7 +47,7 @@ def sign_in() -> ResponseReturnValue:
     form = SignInForm()
     if form.validate_on_submit():
         with refusal_shown_in(form):
-            access.sign_in(accounts.sign_in(db(), form.name.data, form.password.data, _address()))
+            access.sign_in(accounts.sign_in(db(), form.text("name"), form.text("password"), _address()))
             wanted = request.args.get("next", "")
             return redirect(wanted if LOCAL_PATH.fullmatch(wanted) else url_for("overview.front"))
     return render_template("account/sign_in.html", form=form)
@@ -71,9 +66,10 @@ def welcome(secret: str) -> ResponseReturnValue:
     """A login link. Opening it spends nothing, since chat programs open links to preview them."""
     owner = accounts.owner_of_link(db(), secret)
     form = PasswordForm()
+    del form.current
     if form.validate_on_submit():
         with refusal_shown_in(form):
-            access.sign_in(accounts.use_login_link(db(), secret, form.password.data))
+            access.sign_in(accounts.use_login_link(db(), secret, form.text("password")))
             flash(f"Your password is set, and you are signed in as {owner.name}.", "success")
             return redirect(url_for("overview.front"))
     return render_template("account/welcome.html", form=form, owner=owner)
@@ -82,11 +78,11 @@ def welcome(secret: str) -> ResponseReturnValue:
 @pages.route("/password", methods=["GET", "POST"])
 @needs(Role.VIEWER)
 def password() -> ResponseReturnValue:
-    form = ChangePasswordForm()
+    form = PasswordForm()
     if form.validate_on_submit():
         with refusal_shown_in(form):
-            user = accounts.sign_in(db(), access.user().name, form.current.data, _address())
-            accounts.set_password(db(), user, form.password.data)
+            user = accounts.sign_in(db(), access.user().name, form.text("current"), _address())
+            accounts.set_password(db(), user, form.text("password"))
             access.sign_in(user)
             flash("Your password is changed, and other browsers are signed out.", "success")
             return redirect(url_for("overview.front"))
@@ -98,7 +94,7 @@ def password() -> ResponseReturnValue:
 def tokens() -> ResponseReturnValue:
     form, secret = TokenForm(), None
     if form.validate_on_submit():
-        _, secret = accounts.issue_token(db(), access.user(), form.name.data)
+        _, secret = accounts.issue_token(db(), access.user(), form.text("name"))
         db().commit()
         form = TokenForm(formdata=None)
     listed = accounts.tokens(db(), access.user())

@@ -2,7 +2,6 @@
 
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from flask_wtf import FlaskForm
 from flask_wtf.file import FileField, FileRequired, MultipleFileField
 from wtforms import BooleanField, StringField
 from wtforms.validators import InputRequired
@@ -12,12 +11,12 @@ from lab.store.models import Role
 from lab.web import uploads
 from lab.web.access import needs
 from lab.web.database import db
-from lab.web.pages.forms import refusal_shown_in
+from lab.web.pages.forms import Form, refusal_shown_in
 
 pages = Blueprint("corpora", __name__)
 
 
-class CorpusForm(FlaskForm):
+class CorpusForm(Form):
     name = StringField("Name", [InputRequired()], description="A name used again makes a new version.")
     classes = MultipleFileField("Jars or class files", [FileRequired("Choose a jar or a class file.")])
     nightly = BooleanField("Measure it every night")
@@ -46,7 +45,7 @@ def upload() -> ResponseReturnValue:
     if form.validate_on_submit():
         with refusal_shown_in(form):
             added = uploads.add_corpus(
-                form.name.data, mains=form.mains.data or "", osr=form.osr.data, nightly=form.nightly.data
+                form.text("name"), mains=form.text("mains"), osr=form.osr.data, nightly=form.nightly.data
             )
             return redirect(url_for(".corpus", name=added.name))
     return render_template("upload.html", form=form)

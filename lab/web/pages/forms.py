@@ -16,12 +16,18 @@ from lab.web.database import db
 from lab.web.errors import status_of
 
 
+class Form(FlaskForm):  # type: ignore[misc]
+    def text(self, field: str) -> str:
+        """As it was typed; empty if the field was not sent."""
+        return self[field].data or ""
+
+
 class Checkboxes(SelectMultipleField):
     option_widget = CheckboxInput()
 
 
 @contextmanager
-def refusal_shown_in(form: FlaskForm) -> Iterator[None]:
+def refusal_shown_in(form: Form) -> Iterator[None]:
     """Commit the block. If the lab refuses, go on after it, to show the form again as it was filled in."""
     try:
         yield

@@ -2,7 +2,6 @@
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from flask_wtf import FlaskForm
 from flask_wtf.file import FileField
 from werkzeug.datastructures import FileStorage
 from wtforms import StringField, TextAreaField
@@ -16,12 +15,12 @@ from lab.subjects.diffs import MAX_DIFF_BYTES
 from lab.web import access
 from lab.web.access import needs
 from lab.web.database import db
-from lab.web.pages.forms import Checkboxes, corpus_choices, page_number, refusal_shown_in
+from lab.web.pages.forms import Checkboxes, Form, corpus_choices, page_number, refusal_shown_in
 
 pages = Blueprint("jobs", __name__, url_prefix="/jobs")
 
 
-class JobForm(FlaskForm):
+class JobForm(Form):
     diff = TextAreaField(
         "Diff",
         description="From <code>git diff</code>, <code>git format-patch</code> or <code>diff -u</code>. "
@@ -40,13 +39,13 @@ class JobForm(FlaskForm):
     base_flags = StringField("The baseline's flags")
 
     def wanted(self) -> jobs.JobRequest:
-        diff = self.diff.data if (self.diff.data or "").strip() else None
+        diff = self.diff.data if self.text("diff").strip() else None
         if self.diff_file.data:
             if diff:
                 raise LabError("Paste a diff or choose a file, not both.")
             diff = _text_of(self.diff_file.data)
-        texts = {name: (self[name].data or "").strip() for name in ("title", "method", "rev", "base")}
-        lists = {name: (self[name].data or "").split() for name in ("flags", "base_flags")}
+        texts = {name: self.text(name).strip() for name in ("title", "method", "rev", "base")}
+        lists = {name: self.text(name).split() for name in ("flags", "base_flags")}
         return jobs.JobRequest.model_validate({"diff": diff, "corpora": self.corpora.data, **texts, **lists})
 
 

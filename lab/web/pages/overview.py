@@ -11,30 +11,27 @@ pages = Blueprint("overview", __name__)
 ROWS = 8
 HISTORIES = 3
 POINTS = 30
-HEADLINE_METRICS = (
-    "pruning_rate",
-    "code_size",
-    "freq_accuracy",
-    "verify_checks",
-    "verify_time",
-    "compile_time",
-)
+ALWAYS_SHOWN = ("pruning_rate", "code_size", "freq_accuracy", "verify_time")
 
 
 @pages.get("/")
 def front() -> str:
-    trends = {
-        (name, corpus): charts.of_totals(corpus, history.series(db(), name, corpus, limit=POINTS))
-        for name, corpus in history.names(db())[:HISTORIES]
-    }
     # What a nightly found comes before people's trials of their own patches.
     unresolved = sorted(alerts.unresolved(db()), key=lambda alert: bool(alert.job and not alert.job.history))
     return render_template(
         "front.html",
         alerts=unresolved,
         rows=ROWS,
-        headline_metrics=HEADLINE_METRICS,
         status=status.status(db()),
-        trends=trends,
+        trends={each: _trends(*each) for each in history.names(db())[:HISTORIES]},
         jobs=jobs.recent(db(), size=ROWS).items,
     )
+
+
+def _trends(name: str, corpus: str) -> list[charts.Chart]:
+    every = charts.of_totals(corpus, history.series(db(), name, corpus, limit=POINTS))
+    return [
+        each
+        for each in every
+        if each.metric.name in ALWAYS_SHOWN or (each.last_step and each.last_step.worse)
+    ]

@@ -2,7 +2,6 @@
 
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from flask_wtf import FlaskForm
 from wtforms import BooleanField, StringField
 from wtforms.validators import InputRequired
 
@@ -12,12 +11,12 @@ from lab.store.database import get
 from lab.store.models import Role, Schedule
 from lab.web.access import needs
 from lab.web.database import db
-from lab.web.pages.forms import Checkboxes, corpus_choices, refusal_shown_in
+from lab.web.pages.forms import Checkboxes, Form, corpus_choices, refusal_shown_in
 
 pages = Blueprint("schedules", __name__, url_prefix="/schedules")
 
 
-class ScheduleForm(FlaskForm):
+class ScheduleForm(Form):
     name = StringField("Name", [InputRequired()], description="Its history has this name too.")
     cron = StringField("When", [InputRequired()], description="Cron: minute, hour, day, month, weekday.")
     time_zone = StringField("Time zone", [InputRequired()], description="Such as UTC or Europe/Oslo.")
@@ -27,8 +26,8 @@ class ScheduleForm(FlaskForm):
     enabled = BooleanField("Enabled")
 
     def wanted(self) -> ScheduleRequest:
-        texts = {name: self[name].data.strip() for name in ("name", "cron", "time_zone", "ref")}
-        flags = (self.flags.data or "").split()
+        texts = {name: self.text(name).strip() for name in ("name", "cron", "time_zone", "ref")}
+        flags = self.text("flags").split()
         return ScheduleRequest(
             flags=flags, corpora=self.corpora.data or [], enabled=self.enabled.data, **texts
         )

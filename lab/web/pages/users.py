@@ -2,7 +2,6 @@
 
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from flask_wtf import FlaskForm
 from werkzeug.exceptions import BadRequest
 from wtforms import SelectField, StringField
 from wtforms.validators import InputRequired
@@ -12,12 +11,13 @@ from lab.store.database import get
 from lab.store.models import Role, User
 from lab.web.access import needs
 from lab.web.database import db
-from lab.web.pages.forms import refusal_shown_in
+from lab.web.pages.forms import Form, refusal_shown_in
 
 pages = Blueprint("users", __name__, url_prefix="/users")
 
 
-class RoleForm(FlaskForm):
+class UserForm(Form):
+    name = StringField("Name", [InputRequired()])
     role = SelectField(
         "Role",
         choices=list(Role),
@@ -28,18 +28,13 @@ class RoleForm(FlaskForm):
     )
 
 
-class UserForm(FlaskForm):
-    name = StringField("Name", [InputRequired()])
-    role = RoleForm.role
-
-
 @pages.route("", methods=["GET", "POST"])
 @needs(Role.ADMIN)
 def index() -> ResponseReturnValue:
     form = UserForm()
     if form.validate_on_submit():
         with refusal_shown_in(form):
-            return _show_new_link(accounts.add_user(db(), form.name.data, form.role.data))
+            return _show_new_link(accounts.add_user(db(), form.text("name"), form.role.data))
     return render_template("account/users.html", form=form, users=accounts.users(db()), admin=accounts.ADMIN)
 
 
@@ -54,7 +49,8 @@ def link(user_id: int) -> ResponseReturnValue:
 @pages.post("/<int:user_id>/role")
 @needs(Role.ADMIN)
 def set_role(user_id: int) -> ResponseReturnValue:
-    form = RoleForm()
+    form = UserForm()
+    del form.name
     if not form.validate():
         raise BadRequest(f"The roles are {', '.join(Role)}.")
     user = accounts.set_role(db(), user_id, form.role.data)

@@ -32,11 +32,11 @@ function trace(points) {
 
 function label({ job, value, step }) {
   const font = { color: toneOf(step), size: 11 };
-  return { x: `#${job}`, y: value, text: step.label, showarrow: false, yshift: 16, font };
+  return { x: `#${job}`, y: value, text: step.label, showarrow: false, yshift: 18, font, bgcolor: colour("panel") };
 }
 
 for (const element of document.querySelectorAll("[data-chart]")) {
-  const { unit, points } = JSON.parse(element.dataset.chart);
+  const { unit, fromZero, points } = JSON.parse(element.dataset.chart);
   const versions = Map.groupBy(points, (point) => point.version);
   const layout = {
     margin: { l: 10, r: 25, t: 25, b: 10 },
@@ -46,11 +46,12 @@ for (const element of document.querySelectorAll("[data-chart]")) {
     showlegend: false,
     dragmode: false,
     hoverlabel: { bgcolor: colour("panel"), bordercolor: colour("rule"), font: { color: colour("neutral") } },
-    xaxis: { type: "category", title: { text: "job" }, showgrid: false, automargin: true, nticks: 10 },
+    xaxis: { type: "category", showgrid: false, automargin: true, nticks: 10 },
     yaxis: {
       title: { text: unit === "ratio" ? "" : unit },
       tickformat: TICK_FORMATS[unit] ?? ",~f",
       gridcolor: colour("rule"),
+      rangemode: fromZero ? "tozero" : "nonnegative",
       zeroline: false,
       automargin: true,
     },
