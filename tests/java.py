@@ -75,10 +75,13 @@ def run_java(paths, main, *args, options=()):
     return Outcome(done.returncode, done.stdout, done.stderr)
 
 
+def new_hierarchy(paths):
+    return Hierarchy(ClassPath([CORE_LIBRARY]), ClassPath(paths))
+
+
 def new_vm(paths, *flags):
     """A VM that only interprets, and writes to `vm.stdout.getvalue()`."""
-    hierarchy = Hierarchy(ClassPath([CORE_LIBRARY]), ClassPath(paths))
-    return VM(hierarchy, Flags(flags), io.StringIO(), io.StringIO())
+    return VM(new_hierarchy(paths), Flags(flags), io.StringIO(), io.StringIO())
 
 
 def run_main(vm, main, *args):
