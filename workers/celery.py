@@ -1,6 +1,8 @@
 """The application, under the name that `celery -A workers` looks for."""
 
-from celery import Task
+from typing import Any
+
+from celery import Task, signals
 
 from lab.service import broker, fleet, schedules, sweeper
 from lab.service.work import work_once
@@ -19,6 +21,11 @@ app.conf.beat_schedule = {
 }
 
 
+def _keep_to_itself(sender: Any, **_: object) -> None:
+    """Workers learn nothing from each other, and looking for neighbours delays each start by a second."""
+    sender.options.update(without_mingle=True, without_gossip=True, without_heartbeat=True)
+
+
 def work(task: Task) -> None:
     work_once(task.request.hostname)
 
@@ -29,6 +36,7 @@ def fire_schedules() -> None:
     schedules.fire_due()
 
 
+signals.worker_init.connect(_keep_to_itself)
 app.task(work, name=broker.WORK, bind=True)
 app.task(sweeper.sweep, name=broker.SWEEP)
 app.task(fire_schedules, name=broker.FIRE_SCHEDULES)

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -71,17 +71,20 @@ def compare(
     )
     lab = connect()
     report = lab.report(lab.submit(request))
-    if not report.ended:
-        with workers(lab):
-            report = _wait(lab, report)
+    with nullcontext() if report.ended else workers(lab):
+        report = _wait(lab, report)
+        _print(report, output)  # Now, since workers take some seconds to stop.
+    raise typer.Exit(_EXIT_CODES.get(report.verdict or Verdict.ERROR, 0))
+
+
+def _print(report: Report, output: Format) -> None:
     match output:
         case Format.TEXT:
             rendering.print_text(report)
         case Format.JSON:
-            print(report.model_dump_json(indent=2, exclude={"progress"}))
+            typer.echo(report.model_dump_json(indent=2, exclude={"progress"}))
         case Format.MARKDOWN:
-            print(rendering.markdown(report))
-    raise typer.Exit(_EXIT_CODES.get(report.verdict or Verdict.ERROR, 0))
+            typer.echo(rendering.markdown(report))
 
 
 def _read_diff(path: Path) -> str:

@@ -111,8 +111,9 @@ def _conclude(session: Session, job: Job) -> None:
         job.headline = (
             f"Measured {count(whole.cases.compared, 'case')}. There is nothing earlier to compare with."
         )
-        for each in (job, *job.comparisons):
-            each.verdict = Verdict.INCONCLUSIVE
+        job.verdict = Verdict.INCONCLUSIVE
+        for comparison in job.comparisons:
+            comparison.verdict = Verdict.INCONCLUSIVE
 
 
 def _starts_history(session: Session, job: Job) -> bool:
