@@ -1,9 +1,10 @@
 """Score the change-point detector on labelled series.
 
-    python benchmarks/detector.py [FILE] [--seed N] [--count N]
+    python benchmarks/detector.py [FILE] [--seed N] [--count N] [--nightly]
 
 FILE has a JSON line `{"values": [...], "changes": [...]}` for each series. Without it, the series
-are made here: quiet, stepped and drifting ones under each kind of noise.
+are made here: quiet, stepped and drifting ones under each kind of noise. `--nightly` instead
+asks about quiet series after each of their nights, as a schedule does.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import numpy as np
 from lab.analysis.changepoints import Array, detect
 
 MARGIN = 2
+NIGHTS = 100
 
 
 def correlated(shocks: Array, correlation: float) -> Array:
@@ -93,12 +95,27 @@ def report(name: str, labelled: list[Labelled]) -> None:
     print("|", " | ".join([name, *cells, f"{1000 * seconds / len(labelled):.1f}"]), "|")
 
 
+def replay(rng: np.random.Generator, noise: str, count: int) -> None:
+    alarmed = 0
+    for _ in range(count):
+        values = np.exp(0.02 * NOISES[noise](rng, NIGHTS)).tolist()
+        nightly = (detect(values[: night + 1]) for night in range(NIGHTS))
+        alarmed += any(found.steps or found.drifts for found in nightly)
+    print(f"{noise}: {alarmed} of {count} quiet series raised an alarm within {NIGHTS} nights")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Score the change-point detector on labelled series.")
     parser.add_argument("file", nargs="?", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=600, help="series for each kind of noise")
+    parser.add_argument("--nightly", action="store_true", help="replay quiet series night by night")
     args = parser.parse_args()
+    rng = np.random.default_rng(args.seed)
+    if args.nightly:
+        for noise in NOISES:
+            replay(rng, noise, args.count)
+        return
 
     print("| Series | F1 | Precision | Recall | False steps | False drifts | Drift named | Drift seen | ms |")
     print("|---" * 9 + "|")
@@ -106,7 +123,6 @@ def main() -> None:
         rows = map(json.loads, args.file.read_bytes().splitlines())
         report(args.file.name, [Labelled(row["values"], row["changes"]) for row in rows])
     else:
-        rng = np.random.default_rng(args.seed)
         for noise in NOISES:
             report(noise, make_series(rng, noise, args.count))
 

@@ -36,9 +36,18 @@ STEP_PROBABILITY = 0.5
 
 # What a step or a ramp must take off the squared error, in units of the noise's long-run variance.
 STEP_COST = 10
-RAMP_COST = 14
+RAMP_COST = 16
 DRIFT_GAIN = 24  # For a ramp to be reported.
 MIN_RAMP = 10
+
+# A fit to n points hides some of the noise's correlation, so this much over n is added back.
+STEP_BIAS = 5
+RAMP_BIAS = 14
+
+# Asked every night, the detector would take each run of bad nights for a step before it had passed.
+# So for a level seen on under BRIEF nights, nights times height must reach this many deviations.
+BRIEF = 10
+BRIEF_AREA = 25
 
 
 @dataclass(frozen=True)
@@ -112,7 +121,7 @@ def _detect_in_noise(series: Array, min_effect: float) -> Detection:
     def course(start: int, end: int) -> Change:
         """How the level moves between two steps, if it does."""
         ramp = _best_ramp(calm[start:end])
-        if ramp and ramp.gain > DRIFT_GAIN * _long_run_variance(calm[start:end] - ramp.fitted):
+        if ramp and ramp.gain > DRIFT_GAIN * _long_run_variance(calm[start:end] - ramp.fitted, RAMP_BIAS):
             ends = ramp.fitted[[0, -1]].clip(scaled.min(), scaled.max())
             first, last = (np.exp(ends) if positive else ends * unit).tolist()
             return Change(start + ramp.start, start + ramp.end, first, last)
@@ -237,11 +246,10 @@ def _best_ramp(series: Array) -> _Ramp | None:
     return _Ramp(int(starts[best]) + 1, int(ends[best]), fitted, float(heights[best] * overlaps[best]))
 
 
-def _long_run_variance(residuals: Array) -> float:
+def _long_run_variance(residuals: Array, bias: float) -> float:
     """The variance that independent noise would need, to make a mean as uncertain as this noise does."""
     squares = max(float(residuals @ residuals), 1e-24)
-    # A fit hides some of the correlation, and more of it in a short series.
-    correlation = float(residuals[1:] @ residuals[:-1]) / squares + 5 / len(residuals)
+    correlation = float(residuals[1:] @ residuals[:-1]) / squares + bias / len(residuals)
     correlation = min(max(correlation, 0.0), 0.95)
     return squares / len(residuals) * (1 + correlation) / (1 - correlation)
 
@@ -249,7 +257,7 @@ def _long_run_variance(residuals: Array) -> float:
 def _prune(series: Array, cuts: list[int]) -> list[int]:
     """Drop the cuts that split noise, or that only make a staircase of a slope."""
     residuals = np.concatenate([part - part.mean() for part in np.split(series, cuts)])
-    variance = _long_run_variance(residuals)
+    variance = _long_run_variance(residuals, STEP_BIAS)
 
     @cache
     def cost(start: int, end: int) -> float:
@@ -260,6 +268,10 @@ def _prune(series: Array, cuts: list[int]) -> list[int]:
         return min(flat, flat - ramp.gain / variance + RAMP_COST) if ramp else flat
 
     def saving(start: int, cut: int, end: int) -> float:
+        height = abs(series[cut:end].mean() - series[start:cut].mean())
+        shortest = min(cut - start, end - cut)
+        if shortest < BRIEF and shortest * height < BRIEF_AREA * math.sqrt(variance):
+            return math.inf
         return cost(start, cut) + STEP_COST + cost(cut, end) - cost(start, end)
 
     bounds = [0, *cuts, len(series)]

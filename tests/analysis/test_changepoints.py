@@ -118,6 +118,12 @@ def test_correlated_heavy_tailed_noise_seldom_alarms(correlation):
     assert sum(len(each.steps) + len(each.drifts) for each in found) <= 8
 
 
+def test_a_few_bad_nights_must_last_before_they_are_a_step():
+    values = noisy([100] * 60 + [105] * 8)
+    assert detect(values[:63]) == NOTHING
+    assert step_indices(values) == [60]
+
+
 def test_the_longest_series():
     assert step_indices(noisy([100] * (MAX_POINTS - 100) + [110] * 100)) == [MAX_POINTS - 100]
 
