@@ -26,9 +26,6 @@ TYPE_WIDTH = 2
 TYPE_ROW_SIZE = 2 * TYPE_WIDTH + 1
 TYPED_OPS = frozenset(["invokevirtual", "invokeinterface", "checkcast", "instanceof"])
 
-MATURE_COUNT = 100
-"""Invocations and back edges after which what a profile has not seen is assumed not to happen."""
-
 
 class TypeProfile(NamedTuple):
     classes: tuple[tuple[str, int], ...]
@@ -110,10 +107,6 @@ class Snapshot:
     invocations: int
     back_edges: int
     traps: Mapping[tuple[int, str], int]
-
-    @property
-    def is_mature(self) -> bool:
-        return self.invocations + self.back_edges >= MATURE_COUNT
 
     def counts(self, bci: int, how_many: int) -> Sequence[int]:
         first = self.layout.bytecode_cells[bci]

@@ -1,0 +1,178 @@
+"""`lab jit`: the built-in JIT by itself. This is the only place where the lab imports the compiler."""
+
+import json
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from pathlib import Path
+from types import FrameType
+from typing import Annotated
+
+import typer
+
+from lab.analysis.scoring import score
+from lab.compiler.backend.frequencies import estimate_with
+from lab.compiler.cases import MEASURING_FLAGS, Case, Cases, Report, failure
+from lab.compiler.classfile.classpath import ClassPath, Skipped, split_path
+from lab.compiler.errors import Bailout, InputError
+from lab.compiler.explanation import explain
+from lab.compiler.flags import Flags
+from lab.compiler.flow.graph_file import read_graph
+from lab.compiler.pipeline import PHASES, tune_collector
+from lab.compiler.programs import Machine
+from lab.compiler.runtime.profiles import Profiles
+from lab.errors import LabError
+
+CASE_SECONDS = 60
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+
+# -XX flags are not options of the usual shape, so they arrive among the arguments.
+_WITH_FLAGS = {"ignore_unknown_options": True}
+Words = Annotated[list[str], typer.Argument(metavar="PATH [-XX:...]", show_default=False)]
+Glob = Annotated[str | None, typer.Option("--method", metavar="GLOB", help="Only the cases that match.")]
+ProfileFile = Annotated[Path | None, typer.Option("--profile", metavar="FILE", help="A recorded profile.")]
+Dependencies = Annotated[
+    str, typer.Option("--classpath", metavar="PATH", help="Classes that are not measured.")
+]
+
+
+class _TookTooLong(BaseException):
+    """Not an Exception, so that it is not reported as a crash."""
+
+
+@app.callback()
+def _prepare(context: typer.Context) -> None:
+    tune_collector()
+    context.with_resource(_as_lab_errors())
+
+
+@contextmanager
+def _as_lab_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise LabError(str(error)) from None
+
+
+def _split(words: list[str], what: str) -> tuple[str, list[str]]:
+    """The one plain word, and the flags around it."""
+    plain = [word for word in words if not word.startswith("-")]
+    flags = [word for word in words if word.startswith("-")]
+    Flags(flags)
+    if len(plain) != 1:
+        raise InputError(f"give one {what}, not {len(plain)}")
+    return plain[0], flags
+
+
+def _open(words: list[str], dependencies: str, profile: Path | None) -> Cases:
+    path, flags = _split(words, "PATH")
+    return Cases(
+        split_path(path), split_path(dependencies), Flags([*MEASURING_FLAGS, *flags]), Profiles.load(profile)
+    )
+
+
+def _chosen(cases: Cases, glob: str | None, osr: bool) -> Iterator[Case]:
+    found = False
+    for case in cases.all(osr):
+        if isinstance(case, Skipped):
+            print(f"Skipped {case.file}: {case.reason}", file=sys.stderr)
+        elif glob is None or case.name == glob or fnmatchcase(case.name, glob.replace("[", "[[]")):
+            found = True
+            yield case
+    if not found:
+        raise InputError(f"no method matches {glob!r}" if glob else "there is no method with code to compile")
+
+
+def _measure_in_time(cases: Cases, case: Case) -> Report:
+    def give_up(number: int, frame: FrameType | None) -> None:
+        raise _TookTooLong
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(CASE_SECONDS)
+    try:
+        return cases.measure(case)
+    except _TookTooLong:
+        return failure(case.name, "timeout", f"not compiled after {CASE_SECONDS} s")
+    finally:
+        signal.alarm(0)
+
+
+@app.command(context_settings=_WITH_FLAGS)
+def measure(
+    words: Words,
+    method: Glob = None,
+    profile: ProfileFile = None,
+    classpath: Dependencies = "",
+    osr: Annotated[bool, typer.Option("--osr", help="Add a case for each loop entry.")] = False,
+) -> None:
+    """Compile every method with code, and print a JSON line for each."""
+    cases = _open(words, classpath, profile)
+    for case in _chosen(cases, method, osr):
+        report = _measure_in_time(cases, case)
+        report["metrics"] = score(report["metrics"], report.pop("flow", None))
+        print(json.dumps(report))
+
+
+@app.command(context_settings=_WITH_FLAGS)
+def dump(
+    words: Words,
+    method: Annotated[str, typer.Option(metavar="GLOB", help="The cases to show. Write @ for loop entries.")],
+    phase: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(PHASES)}.")] = None,
+    profile: ProfileFile = None,
+    classpath: Dependencies = "",
+) -> None:
+    """Print the IR after a phase, or the disassembly."""
+    if phase is not None and phase not in PHASES:
+        raise InputError(f"unknown phase {phase!r}: choose one of {', '.join(PHASES)}")
+    cases = _open(words, classpath, profile)
+    for case in _chosen(cases, method, osr="@" in method):
+        print(f"# {case.name}")
+        try:
+            shown = explain(cases.compilation(case))
+        except Bailout as refusal:
+            print(f"bailout: {refusal}\n")
+        else:
+            print(shown.phases[phase] if phase else shown.disassembly)
+
+
+@app.command(context_settings=_WITH_FLAGS)
+def freq(words: Annotated[list[str], typer.Argument(metavar="FILE [-XX:...]")]) -> None:
+    """Estimate the block frequencies of a graph in a JSON file."""
+    file, flags = _split(words, "FILE")
+    names, edges = read_graph(Path(file))
+    estimate = estimate_with(Flags(flags), edges)
+    if estimate.solved_directly:
+        print("An irreducible region was solved directly.", file=sys.stderr)
+    print(json.dumps(dict(zip(names, estimate.frequencies, strict=True))))
+
+
+@app.command(context_settings=_WITH_FLAGS)
+def run(
+    words: Annotated[list[str], typer.Argument(metavar="[-XX:...] MAIN [ARGUMENT]...", show_default=False)],
+    class_path: Annotated[str, typer.Option("-cp", "-classpath", "--class-path", metavar="PATH")] = ".",
+    interpret_only: Annotated[bool, typer.Option("-Xint", help="Compile nothing.")] = False,
+    stats: Annotated[Path | None, typer.Option(metavar="FILE", help="Write counts as JSON.")] = None,
+    save_profile: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the profile.")] = None,
+) -> None:
+    """Run a program as java would."""
+    flags = Flags(word for word in words if word.startswith("-XX:"))
+    main, *arguments = [word for word in words if not word.startswith("-XX:")] or [""]
+    if not main or main.startswith("-"):
+        raise InputError(f"unknown option {main}" if main else "give the MAIN class")
+    paths = [ClassPath(split_path(class_path))]
+    machine = Machine(
+        paths, flags, sys.stdout, sys.stderr, interpret_only=interpret_only, counting=bool(stats)
+    )
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler cannot stop a compiled loop.
+    exit_code = machine.vm.run_main(main, arguments)
+    if save_profile:
+        machine.vm.profiles.save(save_profile)
+    if stats:
+        try:
+            stats.write_text(json.dumps(machine.statistics()) + "\n")
+        except OSError as error:
+            raise InputError(f"cannot write {stats}: {error.strerror}") from None
+    raise typer.Exit(exit_code)

@@ -1,0 +1,124 @@
+"""Global code motion (Click, 1995): each floating node goes in the least frequent block that it can.
+
+    for (…) sum += a * b;  if (rare) f(x + y);      →      t = a * b;  for (…) sum += t;  if (rare) { u = x + y; f(u); }
+
+Stores and calls are fixed, so no estimate, however wrong, moves one into a loop.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi
+from lab.compiler.backend.x86.moves import MachConstant
+from lab.compiler.ir.cfg import Block
+
+_WORTH_HOISTING = 0.99
+"""A higher block must be this much less frequent: hoisting costs a register."""
+
+
+def schedule(mach: MachGraph) -> None:
+    """Give every floating node a block, and order the nodes of each."""
+    placed: list[list[MachNode]] = [[] for _ in mach.code]
+    order = list(_inputs_first(mach.floating, set()))
+    for node in order:
+        for source in node.inputs:
+            if source.block.depth > node.block.depth:
+                node.block = source.block
+    for node in reversed(order):
+        node.block = _best_block(mach, node)
+    for node in order:
+        placed[node.block.index].append(node)
+    for block, floating in zip(mach.flow.blocks, placed, strict=True):
+        if floating:
+            mach.code[block.index] = _ordered(block, mach.code[block.index], floating)
+    mach.floating = []
+
+
+def _inputs_first(
+    roots: Iterable[MachNode], done: set[MachNode], block: Block | None = None
+) -> Iterator[MachNode]:
+    """The floating nodes that the roots need, or those of one block, each after its inputs."""
+    pending = [(root, False) for root in roots][::-1]
+    while pending:
+        node, is_ready = pending.pop()
+        if is_ready:
+            yield node
+        elif not (
+            node.is_fixed or node in done or type(node) is MachConstant or (block and node.block is not block)
+        ):
+            done.add(node)
+            pending.append((node, True))
+            pending += [(source, False) for source in reversed(node.inputs)]
+
+
+def _best_block(mach: MachGraph, node: MachNode) -> Block:
+    earliest, latest = node.block, _above_all_uses(mach, node)
+    if node.memory:
+        latest = _above_all_writes(mach, node, latest)
+    best, frequencies = latest, mach.frequencies
+    if mach.flow.loops.depth[latest.index]:  # Outside loops, no dominator is less frequent.
+        for block in _dominators_up_to(latest, earliest):
+            if frequencies[block.index] < frequencies[best.index] * _WORTH_HOISTING:
+                best = block
+    return best
+
+
+def _dominators_up_to(block: Block, top: Block) -> Iterator[Block]:
+    yield block
+    while block is not top:
+        assert block.dominator, "a value is used where its inputs are not available"
+        yield (block := block.dominator)
+
+
+def _above_all_uses(mach: MachGraph, node: MachNode) -> Block:
+    blocks = []
+    for use in node.uses:
+        assert isinstance(use, MachNode)
+        if type(use) is MachPhi:
+            blocks += [
+                block
+                for block, source in zip(use.block.predecessors, use.inputs, strict=True)
+                if source is node
+            ]
+        else:
+            blocks.append(use.block)
+    common = blocks.pop()
+    for block in blocks:
+        if block is not common:
+            common = mach.flow.common_dominator(common, block)
+    return common
+
+
+def _above_all_writes(mach: MachGraph, load: MachNode, latest: Block) -> Block:
+    """Anti-dependences: a load must run before its slice of memory is next written."""
+    assert load.memory
+    writes = mach.writes
+    for block in _dominators_up_to(latest, load.block):
+        if block is load.memory.block:
+            return block if writes.changes_after(load.slices, load.memory) else latest
+        if writes.inside[block.index] & load.slices:
+            latest = block
+        if writes.before[block.index] & load.slices and block is not load.block:
+            assert block.dominator
+            latest = block.dominator
+    return latest
+
+
+def _ordered(block: Block, fixed: list[MachNode], floating: list[MachNode]) -> list[MachNode]:
+    """Each value is computed just before it is needed, or a load before the write that would spoil it."""
+    code: list[MachNode] = []
+    done: set[MachNode] = set()
+    upcoming = [
+        (load.memory.order if load.memory.block is block else -1, load) for load in floating if load.memory
+    ]
+    upcoming.sort(key=lambda pair: pair[0], reverse=True)
+    readable: dict[int, list[MachNode]] = {}
+    for node in fixed:
+        while upcoming and upcoming[-1][0] < node.order:
+            load = upcoming.pop()[1]
+            readable.setdefault(load.slices, []).append(load)
+        needed = [load for bit in list(readable) if bit & node.slices for load in readable.pop(bit)]
+        if node.ends_block:
+            needed += floating
+        code += _inputs_first([*needed, *node.inputs], done, block)
+        code.append(node)
+    return code + list(_inputs_first(floating, done, block))

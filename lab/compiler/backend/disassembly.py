@@ -1,0 +1,32 @@
+"""Compiled code as text, with its symbols and sites named."""
+
+import capstone
+
+from lab.compiler.runtime import abi
+
+
+def disassemble(compiled: abi.CompiledCode) -> str:
+    symbols = dict(compiled.relocations)
+    lines = []
+    for address, size, mnemonic, operands in capstone.Cs(
+        capstone.CS_ARCH_X86, capstone.CS_MODE_64
+    ).disasm_lite(compiled.code, 0):
+        notes = [str(symbols[offset]) for offset in range(address, address + size) if offset in symbols]
+        if note := _purpose(compiled.sites.get(address + size)):
+            notes.append(note)
+        line = f"{address:04x}  {mnemonic:<9} {operands}"
+        lines.append(f"{line:<60} ; {', '.join(notes)}" if notes else line.rstrip())
+    return "".join(line + "\n" for line in lines)
+
+
+def _purpose(site: abi.Site | None) -> str | None:
+    match site:
+        case abi.AllocationSite():
+            return "allocator"
+        case abi.TrapSite(reason=reason):
+            return f"uncommon_trap(reason='{reason}')"
+        case abi.ThrowSite():
+            return "throw"
+        case abi.StackOverflowSite():
+            return "stack overflow"
+    return None

@@ -1,0 +1,140 @@
+"""Mach nodes: instructions whose operands are not yet registers, and the graph that holds them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from lab.compiler.ir.cfg import Block, ControlFlow
+from lab.compiler.ir.dump import describe
+from lab.compiler.ir.node import Control, Node
+from lab.compiler.ir.writes import Writes
+
+if TYPE_CHECKING:
+    from lab.compiler.backend.x86.writer import Writer
+
+_GENERAL = "rax rcx rdx rbx rsp rbp rsi rdi".split() + [f"r{number}" for number in range(8, 16)]
+REGISTER_NAMES = _GENERAL + [f"xmm{number}" for number in range(16)]
+
+
+class MachNode(Node):
+    """The first `operand_count` inputs must be in registers. The rest are kept for a trap, anywhere."""
+
+    mnemonic = ""
+
+    # What the register allocator must respect.
+    fixed_inputs: Mapping[int, int] = MappingProxyType({})
+    fixed_output: int | None = None
+    clobbers = 0
+    """A mask of registers."""
+    is_two_address = False
+    """The result is made in a copy of operand 0, so it shares a register with no other operand."""
+    is_commutative = False
+    writes_early = False
+    """The result shares a register with no operand."""
+
+    # What code motion must respect.
+    is_fixed = False
+    ends_block = False
+    memory: Control | None = None
+    """A load reads the slice `slices` as it is after this node."""
+    slices = 0
+    """The memory that a load reads, or that a fixed node writes."""
+    order = -1
+    """The place in its block of the control node that a fixed node comes from."""
+
+    is_silent = False
+    """Whether it has no bytes."""
+
+    block: Block
+    """At first the highest block that a floating node may go in."""
+    out: int | None = None
+    slot: int | None = None
+    """The value's home in the frame, if it needs one."""
+
+    def __init__(self, kind: str, *operands: Node) -> None:
+        super().__init__(kind, *operands)
+        self.operand_count = len(operands)
+        self.registers: list[int] = []
+        self.debug_places: list[Place] = []
+        self.type = None
+
+    @property
+    def name(self) -> str:
+        return self.mnemonic
+
+    @property
+    def size(self) -> int:
+        return size_of(self.kind)
+
+    @property
+    def result(self) -> int:
+        assert self.out is not None
+        return self.out
+
+    def operands_text(self) -> str:
+        """What a subclass adds to the dump."""
+        return ""
+
+    def details(self) -> str:
+        registers = ", ".join(REGISTER_NAMES[register] for register in self.registers)
+        if self.out is not None:
+            registers = f"{REGISTER_NAMES[self.out]} <- {registers}".rstrip(" <-")
+        return " ".join(filter(None, [self.operands_text(), registers]))
+
+    def emit(self, asm: Writer) -> None:
+        if not self.is_silent:
+            raise NotImplementedError(self.name)
+
+
+Place = int | MachNode
+"""A register, or a value that stands for its own slot. A constant has none: it is made again where needed."""
+
+
+def size_of(kind: str) -> int:
+    return 8 if kind in "JD" else 4
+
+
+class MachPhi(MachNode):
+    """An input for each predecessor."""
+
+    mnemonic = "Phi"
+    is_fixed = True
+    is_silent = True
+
+
+@dataclass
+class MachGraph:
+    flow: ControlFlow
+    writes: Writes
+    phis: list[list[MachNode]]
+    code: list[list[MachNode]]
+    """By block: the fixed nodes, and after code motion all of them."""
+    floating: list[MachNode] = field(default_factory=list)
+    """Until code motion places them."""
+    constants: list[MachNode] = field(default_factory=list)
+    frequencies: list[float] = field(default_factory=list)
+    frame_size: int = 0
+    node_count: int = 0
+
+    def number(self, node: MachNode) -> MachNode:
+        node.id = self.node_count
+        self.node_count += 1
+        return node
+
+    def nodes(self) -> Iterator[MachNode]:
+        yield from self.constants
+        for phis, code in zip(self.phis, self.code, strict=True):
+            yield from phis
+            yield from code
+        yield from self.floating
+
+    def text(self) -> str:
+        lines = [*map(describe, self.constants), *map(describe, self.floating)]
+        for block in self.flow.blocks:
+            frequency = f" Freq: {self.frequencies[block.index]:.6g}" if self.frequencies else ""
+            lines.append(f"{block}: in{block.predecessors} out{block.successors}{frequency}")
+            lines += map(describe, self.phis[block.index] + self.code[block.index])
+        return "".join(line + "\n" for line in lines)

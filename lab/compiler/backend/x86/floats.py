@@ -1,0 +1,81 @@
+"""Instructions on SSE registers."""
+
+from lab.compiler.backend.mach import MachNode, size_of
+from lab.compiler.backend.x86.assembler import BELOW, CMP, NO_PARITY, OVERFLOW, XOR, Immediate, Label
+from lab.compiler.backend.x86.moves import copy, scalar_prefix
+from lab.compiler.backend.x86.writer import Writer
+from lab.compiler.ir.node import SUFFIX, Node
+from lab.compiler.runtime.abi import FLOAT_SCRATCH, SCRATCH, is_float
+
+_OPCODES = {"add": 0x0F58, "mul": 0x0F59, "sub": 0x0F5C, "div": 0x0F5E, "sqrt": 0x0F51}
+_XORPS = 0x0F57
+
+
+def compare_floats(asm: Writer, left: int, right: int, size: int) -> None:
+    """Sets the flags as an unsigned compare does. Unordered sets carry, zero and parity."""
+    asm.op(0x0F2E, left, right, prefix=0x66 if size == 8 else 0)
+
+
+class FloatArithmetic(MachNode):
+    is_two_address = True
+
+    def __init__(self, operation: str, *operands: Node) -> None:
+        super().__init__(operands[0].kind, *operands)
+        self.mnemonic = f"{operation}{self.kind}_reg"
+        self.operation = operation
+        self.is_commutative = operation in ("add", "mul")
+
+    def emit(self, asm: Writer) -> None:
+        if self.operation != "sqrt":
+            copy(asm, self.result, self.registers[0], self.size)
+        if self.operation == "neg":
+            asm.move_number(SCRATCH, Immediate(1 << 8 * self.size - 1))
+            copy(asm, FLOAT_SCRATCH, SCRATCH, self.size)
+            asm.op(_XORPS, self.result, FLOAT_SCRATCH)
+        else:
+            asm.op(_OPCODES[self.operation], self.result, self.registers[-1], prefix=scalar_prefix(self.size))
+
+
+class MoveBits(MachNode):
+    def __init__(self, value: Node, kind: str) -> None:
+        super().__init__(kind, value)
+        self.mnemonic = f"move{SUFFIX[value.kind]}2{SUFFIX[kind]}_reg"
+
+    def emit(self, asm: Writer) -> None:
+        copy(asm, self.result, self.registers[0], self.size)
+
+
+class ConvertNumber(MachNode):
+    def __init__(self, value: Node, kind: str) -> None:
+        super().__init__(kind, value)
+        self.mnemonic = f"conv{SUFFIX[value.kind]}2{SUFFIX[kind]}_reg"
+        self.source_kind = value.kind
+
+    def emit(self, asm: Writer) -> None:
+        source_size = size_of(self.source_kind)
+        if not is_float(self.source_kind):
+            asm.op(0x0F2A, self.result, self.registers[0], source_size, scalar_prefix(self.size))
+        elif is_float(self.kind):
+            asm.op(0x0F5A, self.result, self.registers[0], prefix=scalar_prefix(source_size))
+        else:
+            self._truncate(asm, source_size)
+
+    def _truncate(self, asm: Writer, source_size: int) -> None:
+        """The processor gives MIN_VALUE for all that does not fit. Java wants 0 for NaN, and saturates."""
+        source, out, done, is_number = self.registers[0], self.result, Label(), Label()
+
+        def saturate() -> None:
+            asm.op(_XORPS, FLOAT_SCRATCH, FLOAT_SCRATCH)
+            compare_floats(asm, source, FLOAT_SCRATCH, source_size)
+            asm.jump(is_number, NO_PARITY)
+            asm.arithmetic(XOR, out, out)
+            asm.jump(done)
+            asm.bind(is_number)
+            asm.jump(done, BELOW)
+            asm.op(0xF7, 2, out, self.size)
+            asm.jump(done)
+
+        asm.op(0x0F2C, out, source, self.size, scalar_prefix(source_size))
+        asm.arithmetic(CMP, out, Immediate(1), self.size)
+        asm.jump(asm.stub(saturate), OVERFLOW)
+        asm.bind(done)

@@ -1,0 +1,112 @@
+"""The parser's picture of one path through a method, and how paths meet."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lab.compiler.errors import Bailout
+from lab.compiler.ir.control import Region
+from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.node import Control, Node
+from lab.compiler.ir.values import Cast, Phi, uncast
+
+Slots = list[Node | None]
+"""A long or a double is followed by None. A dead local is None too."""
+
+
+@dataclass
+class Path:
+    control: Control
+    memory: Control
+    """The last node that wrote memory, or merged different versions of it."""
+    variables: Slots
+    stack: Slots
+    locks: list[Node]
+
+    def fork(self, control: Control) -> Path:
+        return Path(control, self.memory, self.variables.copy(), self.stack.copy(), self.locks.copy())
+
+    def slots(self) -> Slots:
+        return [*self.variables, *self.stack, *self.locks]
+
+    def set_slots(self, slots: Slots) -> None:
+        stack_start = len(self.variables)
+        locks_start = stack_start + len(self.stack)
+        self.variables, self.stack = slots[:stack_start], slots[stack_start:locks_start]
+        self.locks = [lock for lock in slots[locks_start:] if lock]
+
+    def narrow(self, reference: Node, cast: Node) -> None:
+        """Let later bytecodes know what a test has proved."""
+        self.variables = [cast if value is reference else value for value in self.variables]
+        self.stack = [cast if value is reference else value for value in self.stack]
+
+
+def merge(graph: Graph, paths: list[Path]) -> Path:
+    first = paths[0]
+    if len(paths) == 1:
+        return first
+    for other in paths[1:]:
+        _check_same_shape(len(first.stack), len(first.locks), other)
+    region = graph.insert(Region(*(path.control for path in paths)))
+    first.set_slots(
+        [_merged(graph, region, values) for values in zip(*(p.slots() for p in paths), strict=True)]
+    )
+    first.control = region
+    if any(path.memory is not first.memory for path in paths):
+        first.memory = region
+    return first
+
+
+def _merged(graph: Graph, region: Region, values: Sequence[Node | None]) -> Node | None:
+    first = values[0]
+    if first is None or all(value is first for value in values):
+        return first
+    present = [value for value in values if value and value.kind == first.kind]
+    if len(present) < len(values):
+        return None
+    if first.kind == "A" and all(uncast(value) is uncast(first) for value in present):
+        while type(first) is Cast and not all(first in _casts_under(value) for value in present):
+            first = first.object
+        return first
+    return graph.add(Phi(first.kind, region, *present))
+
+
+def _casts_under(value: Node) -> list[Node]:
+    chain = [value]
+    while type(value) is Cast:
+        chain.append(value := value.object)
+    return chain
+
+
+def _check_same_shape(stack_size: int, lock_count: int, path: Path) -> None:
+    if len(path.locks) != lock_count:
+        raise Bailout("unbalanced monitors: paths meet with different locks")
+    if len(path.stack) != stack_size:
+        raise Bailout("the bytecode does not verify: paths meet with different stacks")
+
+
+class OpenMerge:
+    """A region that is parsed past before all its predecessors are. Its phis rest until parsing ends."""
+
+    def __init__(self, graph: Graph, path: Path, changed_locals: set[int] | None) -> None:
+        self._graph = graph
+        self._shape = len(path.stack), len(path.locks)
+        self._region = graph.insert(Region(path.control, is_loop=True))
+        self._phis: dict[int, Phi] = {}
+        slots = path.slots()
+        for index, value in enumerate(slots):
+            if value and (changed_locals is None or index in changed_locals or index >= len(path.variables)):
+                slots[index] = self._phis[index] = graph.insert(Phi(value.kind, self._region, value))
+        path.set_slots(slots)
+        path.control = path.memory = self._region
+
+    def join(self, path: Path) -> None:
+        _check_same_shape(*self._shape, path)
+        self._graph.append_input(self._region, path.control)
+        slots = path.slots()
+        for index, phi in self._phis.items():
+            value = slots[index]
+            if value is None or value.kind != phi.kind:
+                raise Bailout("the bytecode does not verify: a local changes its kind in a loop")
+            self._graph.append_input(phi, value)

@@ -1,0 +1,156 @@
+"""The graph owns the edges, and keeps uses, value numbers and the worklist right as they change."""
+
+from typing import TypeVar
+
+from lab.compiler.errors import Bailout
+from lab.compiler.ir.control import Region, Start
+from lab.compiler.ir.node import Control, Node, Position
+from lab.compiler.ir.types import Type, constant_type
+from lab.compiler.ir.values import Constant
+
+N = TypeVar("N", bound=Node)
+
+
+class Graph:
+    def __init__(self, node_limit: int) -> None:
+        # Dicts serve as ordered sets: the order of a real set of nodes would differ between runs.
+        self.nodes: dict[Node, None] = {}
+        self.worklist: dict[Node, None] = {}
+        """Nodes that may have a better type or a rewrite."""
+        self.touched: dict[Node, None] = {}
+        """Nodes whose edges changed since the verifier last emptied this."""
+        self.position: Position | None = None
+        """Given to each new node."""
+        self.may_hold_garbage = True
+        self._numbered: dict[object, Node] = {}
+        self._node_limit = node_limit
+        self._next_id = 0
+        self.start = self.insert(Start())
+
+    def insert(self, node: N) -> N:
+        """Add a node as it is."""
+        if len(self.nodes) >= self._node_limit:
+            raise Bailout(f"more than {self._node_limit} nodes (MaxNodeLimit)")
+        node.id = self._next_id
+        self._next_id += 1
+        node.position = self.position
+        self.nodes[node] = self.worklist[node] = self.touched[node] = None
+        for source in node.inputs:
+            if source is not None:
+                source.uses[node] = source.uses.get(node, 0) + 1
+        return node
+
+    def add(self, node: Node) -> Node:
+        """Add a floating node, or return a simpler or an existing one that equals it."""
+        node.type = node.value()
+        better = self.simplify(node)
+        return self.insert(node) if better is None else better
+
+    def constant(self, kind: str, value: float) -> Node:
+        return self.constant_of(constant_type(kind, value))
+
+    def constant_of(self, singleton: Type) -> Node:
+        return self._numbered.get((Constant, singleton.kind, singleton)) or self.add(Constant(singleton))
+
+    def simplify(self, node: Node) -> Node | None:
+        """A node to use instead of this one, whose type is up to date. If there is none, number it."""
+        if node.type is not None and node.type.constant is not None and type(node) is not Constant:
+            return self.constant_of(node.type)
+        better = node.identity() or node.ideal(self)
+        if better is None and node.is_numbered and node.key is None:
+            key = (type(node), node.kind, node.attributes(), *node.inputs)
+            better = self._numbered.get(key)
+            if better is None:
+                node.key = key
+                self._numbered[key] = node
+        return better
+
+    def set_input(self, node: Node, index: int, source: Node | None) -> None:
+        self._unlink(node, node.inputs[index])
+        node.inputs[index] = source
+        self._link(node, source)
+
+    def append_input(self, node: Node, source: Node | None) -> None:
+        node.inputs.append(source)
+        self._link(node, source)
+
+    def keep_inputs(self, node: Node, kept: list[int]) -> None:
+        """Remove the inputs whose indices are not listed."""
+        sources = [node.inputs[index] for index in kept]
+        while node.inputs:
+            self._unlink(node, node.inputs.pop())
+        for source in sources:
+            self.append_input(node, source)
+
+    def replace(self, old: Node, new: Node) -> None:
+        """Move every use of `old` to `new`, and remove `old`."""
+        for user in list(old.uses):
+            for index, source in enumerate(user.inputs):
+                if source is old:
+                    self.set_input(user, index, new)
+        self.remove(old)
+
+    def bypass(self, node: Control) -> None:
+        """Take a node out of the chain of control."""
+        self.replace(node, node.inputs[0])
+
+    def remove(self, node: Node) -> None:
+        self._forget_number(node)
+        for source in node.inputs:
+            self._unlink(node, source)
+        node.inputs = []
+        del self.nodes[node]
+        self.worklist.pop(node, None)
+        self.touched.pop(node, None)
+
+    def sweep(self) -> None:
+        """Remove unreachable control, and every value that no reachable control needs.
+
+        Dead code goes in one step, so no rewrite ever sees a loop that has lost its entry.
+        """
+        reached: list[Node] = [self.start]
+        live: set[Node] = {self.start}
+        for node in reached:
+            for use in node.uses:
+                if use.is_control and use not in live:
+                    live.add(use)
+                    reached.append(use)
+        for node in reached:
+            if isinstance(node, Region) and not live.issuperset(node.inputs):
+                kept = [index for index, source in enumerate(node.inputs) if source in live]
+                for phi in node.phis():
+                    self.keep_inputs(phi, [0, *(index + 1 for index in kept)])
+                self.keep_inputs(node, kept)
+        for node in reached:
+            for source in node.inputs:
+                if source not in live and source is not None:
+                    live.add(source)
+                    reached.append(source)
+        if len(live) < len(self.nodes):
+            for node in [node for node in self.nodes if node not in live]:
+                self.remove(node)
+        self.may_hold_garbage = False
+
+    def _link(self, user: Node, source: Node | None) -> None:
+        if source is not None:
+            source.uses[user] = source.uses.get(user, 0) + 1
+            self.touched[source] = None
+        self._forget_number(user)
+        self.touched[user] = self.worklist[user] = None
+        self.worklist.update(dict.fromkeys(user.uses))
+
+    def _unlink(self, user: Node, source: Node | None) -> None:
+        if source not in self.nodes:
+            return
+        if source.uses[user] > 1:
+            source.uses[user] -= 1
+        else:
+            del source.uses[user]
+        self.touched[source] = None
+        if not source.uses or isinstance(source, Region):
+            self.worklist[source] = None
+
+    def _forget_number(self, node: Node) -> None:
+        if node.key is not None:
+            del self._numbered[node.key]
+            node.key = None

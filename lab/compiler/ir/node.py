@@ -1,0 +1,100 @@
+"""What all nodes have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from lab.compiler.classfile.model import Method
+from lab.compiler.ir.types import ANY
+
+if TYPE_CHECKING:
+    from lab.compiler.ir.cfg import Block
+    from lab.compiler.ir.graph import Graph
+
+SUFFIX = {"I": "I", "J": "L", "F": "F", "D": "D", "A": "P", "V": ""}
+"""How a kind is spelled in a node's name, as in C2: AddI, ConL, LoadP."""
+
+
+class Position(NamedTuple):
+    """A bytecode, and the calls through which it was inlined."""
+
+    method: Method
+    bci: int
+    caller: Position | None
+
+    def chain(self) -> Iterator[Position]:
+        """The innermost first."""
+        position: Position | None = self
+        while position:
+            yield position
+            position = position.caller
+
+
+class Node:
+    """Only `Graph` changes `inputs` and `uses`."""
+
+    is_control: ClassVar[bool] = False
+    is_pinned: ClassVar[bool] = False
+    """Whether input 0 is a control node above which this floating node may not move."""
+    is_numbered: ClassVar[bool] = True
+    """Whether two such nodes with equal inputs and `attributes` are one value."""
+
+    def __init__(self, kind: str, *inputs: Node | None) -> None:
+        self.kind = kind
+        # An input may be None, and most are known to be of one class: `Any` spares a cast at each use.
+        self.inputs: list[Any] = list(inputs)
+        self.uses: dict[Node, int] = {}
+        """Each user, and how many of its inputs are this node."""
+        self.type: Any = ANY.get(kind)
+        self.id = -1
+        self.key: Hashable = None
+        self.position: Position | None = None
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__
+
+    def attributes(self) -> Hashable:
+        return None
+
+    def details(self) -> str:
+        """What a dump shows between the edges and the type."""
+        return ""
+
+    def value(self) -> Any:
+        """The type, from the types of the inputs."""
+        return self.type
+
+    def identity(self) -> Node | None:
+        """An existing node that this one equals."""
+        return None
+
+    def ideal(self, graph: Graph) -> Node | None:
+        """A better node to replace this one, made with `graph.add`. A control node may edit the graph instead.
+
+        A rewrite may look at the inputs of its inputs, but not at their types and no further: only that much
+        brings the node back to the worklist.
+        """
+        return None
+
+    def __repr__(self) -> str:
+        return f"{self.id} {self.name}"
+
+
+class Control(Node):
+    """A node on the chain of control. It is never a value: a `Result` pinned to it stands for what it makes."""
+
+    is_control = True
+    is_numbered = False
+    ends_block: ClassVar[bool] = False
+
+    block: Block
+    order: int
+    """The block and the place in it, as of the last `ControlFlow`."""
+
+    def __init__(self, *inputs: Node | None) -> None:
+        super().__init__("V", *inputs)
+
+    def successors(self) -> list[Control]:
+        return [use for use in self.uses if isinstance(use, Control)]

@@ -1,0 +1,1 @@
+"""Passes over the sea of nodes. Each file has one entry function."""

@@ -1,0 +1,144 @@
+"""The built-in JIT as a subject: `python -m lab.compiler.subject` speaks the protocol of docs/subjects.md."""
+
+import hashlib
+import io
+import json
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from lab.compiler.cases import MEASURING_FLAGS, Cases, Report, failure, fingerprint, flow_of
+from lab.compiler.classfile.classpath import Skipped
+from lab.compiler.errors import Bailout, InputError
+from lab.compiler.explanation import explain
+from lab.compiler.flags import Flags
+from lab.compiler.pipeline import tune_collector
+from lab.compiler.programs import Machine
+from lab.compiler.runtime.profiles import Profiles
+from lab.compiler.runtime.vm import MAIN
+
+PROTOCOL = 1
+
+
+def source_hash() -> str:
+    root = Path(__file__).parent
+    files = {file.relative_to(root).as_posix(): file for file in root.rglob("*") if file.is_file()}
+    digest = hashlib.sha256()
+    for name in sorted(name for name in files if "__pycache__" not in name.split("/")):
+        digest.update(name.encode() + b"\0" + hashlib.sha256(files[name].read_bytes()).digest())
+    return digest.hexdigest()
+
+
+class Subject:
+    cases: Cases
+    programs: list[str]
+
+    def answer(self, request: Report) -> Report:
+        handlers: dict[str, Callable[[Report], Report]] = {
+            "open": self.open,
+            "list": self.list_cases,
+            "profile": self.profile,
+            "measure": self.measure,
+            "explain": self.explain,
+        }
+        try:
+            if request["type"] not in handlers:
+                raise InputError(f"unknown request {request['type']!r}")
+            if request["type"] != "open" and not hasattr(self, "cases"):
+                raise InputError("the first request must be `open`")
+            return handlers[request["type"]](request)
+        except (InputError, Bailout) as error:
+            return {"type": "error", "reason": str(error)}
+        except Exception:
+            return {"type": "error", "reason": traceback.format_exc()}
+
+    def open(self, request: Report) -> Report:
+        def paths(key: str) -> list[Path]:
+            return [Path(path) for path in request.get(key) or ()]
+
+        recorded = request.get("recorded_profile")
+        profiles = Profiles.load(Path(recorded) if recorded else None, paths("fresh_profiles"))
+        flags = Flags([*MEASURING_FLAGS, *request.get("flags", ())])
+        self.cases = Cases(paths("classes"), paths("classpath"), flags, profiles)
+        self.programs = request.get("programs") or []
+        for program in self.programs:
+            main = self.cases.context.hierarchy.require(program).find_method(*MAIN)
+            if not (main and main.is_static):
+                raise InputError(f"class {program} has no method `static void main(String[])`")
+        return {"type": "ready"}
+
+    def list_cases(self, request: Report) -> Report:
+        listed, skipped = [], []
+        for case in self.cases.all(osr=request.get("osr", False)):
+            if isinstance(case, Skipped):
+                skipped.append(case._asdict())
+            elif code := case.method.code:
+                kind = "method" if case.osr_bci is None else "osr"
+                listed.append(
+                    {"case": case.name, "kind": kind, "size": code.size, "fingerprint": fingerprint(code)}
+                )
+        # A program may run any method of the corpus.
+        everything = hashlib.sha256(json.dumps([row for row in listed if row["kind"] == "method"]).encode())
+        program = {"kind": "program", "size": 0, "fingerprint": everything.hexdigest()[:16]}
+        listed += [{"case": name} | program for name in self.programs]
+        return {"type": "cases", "cases": listed, "skipped": skipped}
+
+    def profile(self, request: Report) -> Report:
+        machine, result = self._run(request["program"], interpret_only=True)
+        if result["status"] == "ok":
+            machine.vm.profiles.save(Path(request["save"]))
+        return {"type": "profiled", "status": result["status"], "reason": result["reason"]}
+
+    def measure(self, request: Report) -> Report:
+        name = request["case"]
+        if name not in self.programs:
+            return {"type": "result"} | self.cases.measure(self.cases.named(name))
+        machine, result = self._run(name, interpret_only=False)
+        if machine.tier and result["status"] == "ok":
+            statistics = machine.statistics()
+            del statistics["compiled_methods"]
+            result |= {"metrics": statistics, "observed": machine.tier.observed()}
+        return {"type": "result"} | result
+
+    def explain(self, request: Report) -> Report:
+        shown = explain(self.cases.compilation(self.cases.named(request["case"])))
+        phases = [{"name": name, "text": text} for name, text in shown.phases.items()]
+        return {
+            "type": "explanation",
+            "phases": phases,
+            "disassembly": shown.disassembly,
+            "flow": flow_of(shown.compilation),
+        }
+
+    def _run(self, program: str, interpret_only: bool) -> tuple[Machine, Report]:
+        output, flags = io.StringIO(), self.cases.context.flags
+        machine = Machine(
+            self.cases.class_paths, flags, output, sys.stderr, interpret_only=interpret_only, counting=True
+        )
+        try:
+            exit_code = machine.vm.run_main(program)
+        except InputError as error:
+            return machine, failure(program, "crash", str(error))
+        except Exception:
+            return machine, failure(program, "crash", traceback.format_exc())
+        result: Report = {"case": program, "status": "ok", "reason": None, "metrics": {}}
+        return machine, result | {"output": output.getvalue(), "exit_code": exit_code}
+
+
+def main() -> None:
+    tune_collector()
+    # A print that someone adds while debugging goes to the log, and not into the protocol.
+    replies, sys.stdout = sys.stdout, sys.stderr
+    subject = Subject()
+    print(
+        json.dumps({"type": "hello", "protocol": PROTOCOL, "source_hash": source_hash()}),
+        file=replies,
+        flush=True,
+    )
+    for line in sys.stdin.buffer:
+        print(json.dumps(subject.answer(json.loads(line))), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main()
