@@ -19,6 +19,10 @@ class Unsupported(InputError):
     """The program needs something that is not there. The message fits after "needs"."""
 
 
+def absent(what: str) -> Unsupported:
+    return Unsupported(f"{what}, which is neither in the core library nor on the class path")
+
+
 def java_name(klass: Klass) -> str:
     return klass.name.replace("/", ".")
 
@@ -45,7 +49,7 @@ class ObjectSpace:
         missing = (klass and klass.missing) or (class_name_of(name.lstrip("[")) if name[0] == "[" else name)
         if reason := self.hierarchy.damaged.get(missing):
             raise Unsupported(f"class {missing}, which is damaged: {reason}")
-        raise Unsupported(f"class {missing}, which is neither in the core library nor on the class path")
+        raise absent(f"class {missing}")
 
     def class_id(self, klass: Klass) -> int:
         if klass not in self._class_ids:

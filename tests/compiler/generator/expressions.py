@@ -16,8 +16,8 @@ EDGES = {
     "0x9e3779b97f4a7c15L 0x7fffffffffffffffL 0x8000000000000000L",
     "float": "0f -0f 1f -1f 2f 0.1f -2.5f 3e9f 1e19f 16777216f Float.MIN_VALUE Float.MAX_VALUE Float.NaN "
     "Float.NEGATIVE_INFINITY",
-    "double": "0d -0d 1d -1d 2d 0.1 -2.5 0.5 2147483647.5 -3e9 1e19 Double.MIN_VALUE Double.MAX_VALUE Double.NaN "
-    "Double.POSITIVE_INFINITY",
+    "double": "0d -0d 1d -1d 2d 0.1 -2.5 0.5 2147483647.5 -3e9 1e19 Double.MIN_VALUE Double.MAX_VALUE "
+    "Double.NaN Double.POSITIVE_INFINITY",
 }
 STORED_AS = {
     "int": ("int", "int", "int", "byte", "char", "short"),

@@ -50,7 +50,8 @@ public class {name} {{
     }}
 
     static void report(int n) {{
-        long state = sum(escaped) + 3 * sum(escaped.next) + 5 * sum(nodes[0]) + 7 * sum(nodes[1]) + sum(nodes[2]);
+        long state = sum(escaped) + 3 * sum(escaped.next) + 5 * sum(nodes[0]);
+        state += 7 * sum(nodes[1]) + 9 * sum(nodes[2]);
 {report}
         System.out.println(n + " " + trace + " " + state);
     }}

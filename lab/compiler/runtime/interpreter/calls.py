@@ -10,7 +10,7 @@ from lab.compiler.runtime.activations import Slots
 from lab.compiler.runtime.assembler import slots
 from lab.compiler.runtime.interpreter.frame import LEAVE, Frame, Linker, Step
 from lab.compiler.runtime.layout import CLASS_ID
-from lab.compiler.runtime.objects import Unsupported
+from lab.compiler.runtime.objects import Unsupported, absent
 
 if TYPE_CHECKING:
     from lab.compiler.runtime.interpreter.routine import Routine
@@ -21,7 +21,7 @@ def _resolve(routine: Routine, instruction: Instruction) -> Method:
     vm.load(reference.owner)
     method = vm.hierarchy.method(reference)
     if not method:
-        raise Unsupported(f"the method {reference}, which its class does not have")
+        raise absent(f"the method {reference}")
     if method.is_static != (instruction.op == "invokestatic"):
         raise vm.error("IncompatibleClassChangeError", f"{instruction.op} cannot call {reference}")
     return method

@@ -11,7 +11,7 @@ from lab.compiler.runtime.classes import Field
 from lab.compiler.runtime.interpreter.frame import Frame, Linker, Step
 from lab.compiler.runtime.layout import ARRAY_ELEMENTS, ARRAY_LENGTH, SIZE_OF
 from lab.compiler.runtime.numerics import to_byte, to_char, to_short
-from lab.compiler.runtime.objects import Unsupported, java_name
+from lab.compiler.runtime.objects import absent, java_name
 
 if TYPE_CHECKING:
     from lab.compiler.runtime.interpreter.routine import Routine
@@ -44,7 +44,7 @@ def _resolve(routine: Routine, instruction: Instruction) -> Field:
     vm, reference = routine.vm, instruction.operand
     field = vm.load(reference.owner).find_field(reference.name, reference.descriptor)
     if not field:
-        raise Unsupported(f"the field {reference}, which its class does not have")
+        raise absent(f"the field {reference}")
     if field.is_static != instruction.op.endswith("static"):
         raise vm.error("IncompatibleClassChangeError", f"{instruction.op} cannot access {reference}")
     return field
