@@ -77,6 +77,7 @@ def test_every_refusal_is_one_message(app, api):
         (api.post("/api/jobs", json={"flags": ["-XX:Round=1"]}), 422, "Did you mean Rounds?"),
         (api.post("/api/jobs", json={"corpora": ["absent"]}), 404, "This lab has: programs."),
         (api.post("/api/jobs", json=[]), 422, "Input should be"),
+        (api.put("/api/schedules/1", data="null", content_type="application/json"), 422, "a JSON object"),
         (api.post("/api/jobs", data="{"), 400, "could not understand"),
         (api.post("/api/jobs", data=" " * 2**21), 413, "at most 1 MiB"),
         (api.post("/api/corpora", data={"name": "x"}), 422, "classes"),

@@ -3,7 +3,9 @@
 from typing import Any
 
 from apiflask import APIFlask
+from flask import request
 
+from lab.errors import LabError
 from lab.web.api import accounts, corpora, findings, jobs, schedules, status
 
 _PROBLEM = {"type": "object", "properties": {"message": {"type": "string"}}, "required": ["message"]}
@@ -20,6 +22,13 @@ def register(app: APIFlask) -> None:
     for module in (jobs, findings, corpora, schedules, accounts, status):
         app.register_blueprint(module.api, url_prefix="/api")
     app.spec_processor(_add_what_every_operation_shares)
+    app.before_request(_refuse_null_body)
+
+
+def _refuse_null_body() -> None:
+    """APIFlask reads `null` as `{}`, which would put a schedule back to its defaults."""
+    if request.is_json and request.get_data().strip() == b"null":
+        raise LabError("The body must be a JSON object.")
 
 
 def _add_what_every_operation_shares(spec: Any) -> Any:
