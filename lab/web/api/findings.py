@@ -6,10 +6,10 @@ from datetime import datetime
 from apiflask import APIBlueprint
 from pydantic import BaseModel, Field
 
-from lab.analysis import comparison
 from lab.analysis.verdicts import Verdict
 from lab.errors import NotFound
 from lab.service import alerts, browsing, history, paging
+from lab.service.reports import ChangeReport
 from lab.store.database import get
 from lab.store.models import Alert, AlertState, Job
 from lab.web import access
@@ -42,17 +42,6 @@ class SeriesQuery(BaseModel):
     case: str = Field("", description="Gives this case's metrics in place of the run's totals.")
 
 
-class Change(schemas.Output):
-    case: str
-    kind: str
-    verdict: Verdict
-    metric: str | None
-    base: float | None
-    candidate: float | None
-    status: str
-    reason: str | None
-
-
 class Result(schemas.Output):
     status: str
     reason: str | None
@@ -80,7 +69,7 @@ class Point(schemas.Output):
     metrics: dict[str, float]
 
 
-class ChangePage(schemas.Page[Change]):
+class ChangePage(schemas.Page[ChangeReport]):
     pass
 
 
@@ -91,10 +80,12 @@ class AlertPage(schemas.Page[schemas.Alert]):
 @api.get("/jobs/<int:job_id>/changes")
 @api.input(ChangeQuery, location="query", arg_name="query")
 @api.output(ChangePage)
-def changes(job_id: int, query: ChangeQuery) -> paging.Page[comparison.Change]:
+def changes(job_id: int, query: ChangeQuery) -> ChangePage:
     """List every exact difference that a job found in one corpus."""
     compared = browsing.comparison_of(get(db(), Job, job_id), query.corpus)
-    return browsing.changes(compared, **query.model_dump(exclude={"corpus"}))
+    page = browsing.changes(compared, **query.model_dump(exclude={"corpus"}))
+    rows = [ChangeReport(corpus=compared.candidate.corpus.name, **row._asdict()) for row in page.items]
+    return ChangePage(items=rows, number=page.number, last=page.last, total=page.total)
 
 
 @api.get("/jobs/<int:job_id>/case")
