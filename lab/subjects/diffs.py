@@ -15,14 +15,11 @@ _PADDING = b"\n" * 16
 
 
 def normalize(diff: str) -> bytes:
-    """The same bytes however the diff was saved or pasted."""
+    """Without a byte-order mark, and with a plain newline after every line."""
     data = diff.removeprefix("\ufeff").replace("\r\n", "\n").encode(errors="replace")
     if len(data) > MAX_DIFF_BYTES:
         raise LabError(f"The diff is larger than the limit of {MAX_DIFF_BYTES // 2**20} MB.")
-    lines = data.split(b"\n")
-    while lines and lines[-1] in (b"", b" "):
-        lines.pop()
-    return b"\n".join(lines).removesuffix(b"\r") + b"\n"
+    return data.removesuffix(b"\r").removesuffix(b"\n") + b"\n"
 
 
 def apply(source: Source, diff: bytes) -> tuple[Source, list[str]]:
