@@ -48,7 +48,7 @@ class Compilation:
         """Of CPU time, without the verifier's."""
 
     def run(self, after_phase: Callable[[Compilation], None] | None = None) -> Compilation:
-        for self.phase, step in PHASES.items():  # noqa: B020
+        for self.phase, step in PHASES.items():
             self.verifier.phase = self.phase
             started = process_time()
             step(self)

@@ -1,8 +1,9 @@
 """Register allocation: greedy, on SSA form, one block at a time in reverse postorder.
 
-A value takes a free register, or that of the value which is needed furthest ahead. A value that is ever wanted
-from the frame is stored once, where it is made, so giving up a register costs nothing until the reload. A merge
-adopts the registers of its hottest predecessor, and the other edges get the moves that make them agree.
+A value takes a free register, or that of the value which is needed furthest ahead. A value that is ever
+wanted from the frame is stored once, where it is made, so giving up a register costs nothing until the
+reload. A merge adopts the registers of its hottest predecessor, and the other edges get the moves that make
+them agree.
 """
 
 from lab.compiler.backend.liveness import NEVER, Liveness, phi_inputs

@@ -1,6 +1,7 @@
 """Global code motion (Click, 1995): each floating node goes in the least frequent block that it can.
 
-    for (…) sum += a * b;  if (rare) f(x + y);      →      t = a * b;  for (…) sum += t;  if (rare) { u = x + y; f(u); }
+    for (…) sum += a * b;      →      t = a * b;  for (…) sum += t;
+    u = x + y;  if (rare) f(u);      →      if (rare) f(x + y);
 
 Stores and calls are fixed, so no estimate, however wrong, moves one into a loop.
 """

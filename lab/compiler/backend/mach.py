@@ -15,7 +15,7 @@ from lab.compiler.ir.writes import Writes
 if TYPE_CHECKING:
     from lab.compiler.backend.x86.writer import Writer
 
-_GENERAL = "rax rcx rdx rbx rsp rbp rsi rdi".split() + [f"r{number}" for number in range(8, 16)]
+_GENERAL = ["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", *(f"r{n}" for n in range(8, 16))]
 REGISTER_NAMES = _GENERAL + [f"xmm{number}" for number in range(16)]
 
 

@@ -218,7 +218,7 @@ class Builder:
         return self.cast(self.path, reference, NOT_NULL)
 
     def is_ready(self, klass: Klass) -> bool:
-        """Whether the class is initialized. If not, trap once; after that, the caller leaves it to the interpreter."""
+        """Whether the class is initialized. The first time that it is not, trap."""
         if self.parse.context.is_initialized(klass):
             return True
         if self.may_speculate("uninitialized"):

@@ -81,6 +81,7 @@ def _call_virtually(b: Builder, method: Method, arguments: list[Node]) -> None:
                 b.push(b.call(target, arguments, is_virtual=True))
             finished.append(b.path)
 
+    matched: Path | None
     untested: Path | None = b.path
     with suppress(PathEnds):
         for number, (klass, target, count) in enumerate(guesses, start=1):

@@ -1,4 +1,4 @@
-"""Bytecodes that work on constants, objects and arrays. What names a missing class is left to the interpreter."""
+"""Bytecodes for constants, objects and arrays. One that names a missing class is left to the interpreter."""
 
 from lab.compiler.classfile.bytecode import KIND_OF_PREFIX
 from lab.compiler.classfile.descriptors import KIND_OF, descriptor_of

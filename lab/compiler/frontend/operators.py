@@ -97,7 +97,7 @@ def _floating(b: Builder, instruction: Instruction) -> None:
 
 
 def _convert(b: Builder, instruction: Instruction) -> None:
-    source, _, target = instruction.op
+    source, target = instruction.op.split("2")
     value = b.pop(KIND_OF_PREFIX[source])
     if target in "bcs":
         b.push(integers.narrow(b.graph, value, target.upper()))

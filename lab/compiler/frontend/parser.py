@@ -1,4 +1,4 @@
-"""Parses a method's blocks in reverse postorder. A callee is inlined by parsing it in the middle of its call."""
+"""Parses a method's blocks in reverse postorder. An inlined callee is parsed in the middle of its call."""
 
 import heapq
 from contextlib import suppress
@@ -118,7 +118,7 @@ class Parser(Builder):
 
     def _dispatch(self, block: BytecodeBlock) -> None:
         assert block.catches and block.on_exception
-        # Nothing is an instance of a missing class, but the handler is compiled as it would be with the class.
+        # Nothing is an instance of a missing class, but its handler is compiled all the same.
         klass = self.hierarchy.find(block.catches) or Klass(
             ClassFile(block.catches, 0, None), self.hierarchy.object, [], block.catches
         )

@@ -114,7 +114,7 @@ class Trap(Deoptimizing):
 
 
 class Guard(Deoptimizing):
-    """Goes on if its condition is `expected`, and traps if not. Guards do not end blocks, so blocks are few."""
+    """Goes on if its condition is `expected`, and traps if not. It ends no block, so blocks are few."""
 
     def __init__(
         self, control: Control, state: FrameState, reason: str, condition: Node, expected: bool

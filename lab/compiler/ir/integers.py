@@ -73,7 +73,8 @@ class Sub(Binary):
         """`(x + y) - y` is `x`."""
         left, right = self.inputs
         if type(left) is Add and right in left.inputs:
-            return left.inputs[0] if left.inputs[1] is right else left.inputs[1]  # type: ignore[no-any-return]
+            other: Node = left.inputs[0] if left.inputs[1] is right else left.inputs[1]
+            return other
         return None
 
     def ideal(self, graph: Graph) -> Node | None:
@@ -263,7 +264,7 @@ class Truncate(Node):
 
     def identity(self) -> Node | None:
         source = self.inputs[0]
-        return source.inputs[0] if type(source) is Widen else None  # type: ignore[no-any-return]
+        return source.inputs[0] if type(source) is Widen else None
 
 
 class SignExtend(Node):

@@ -1,7 +1,7 @@
 """Nodes that read or change memory, and the macro nodes for allocating and locking.
 
-There are no memory edges between writes: the chain of control orders them. A load floats. Its *memory* input is
-a control node, and it reads memory as it is just after that node.
+There are no memory edges between writes: the chain of control orders them. A load floats. Its *memory* input
+is a control node, and it reads memory as it is just after that node.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from lab.compiler.classfile.descriptors import KIND_OF
 from lab.compiler.classfile.model import Method
 from lab.compiler.ir.node import Control, Node
-from lab.compiler.ir.state import Deoptimizing, FrameState, HeldLocks
+from lab.compiler.ir.state import Deoptimizing, FrameState
 from lab.compiler.ir.types import LENGTH, IntType, Type, instance_of
 from lab.compiler.ir.values import Result
 from lab.compiler.runtime.classes import Field, Klass
@@ -119,7 +119,7 @@ class MemBar(Clobber):
 
 
 class Call(Clobber):
-    """Inputs: control, the held locks or None, then the arguments.
+    """Inputs: control, the `HeldLocks` or None, then the arguments.
 
     A call that `catches` ends its block with two projections. From any other, an exception leaves the method.
     """
@@ -127,7 +127,7 @@ class Call(Clobber):
     def __init__(
         self,
         control: Control,
-        locks: HeldLocks | None,
+        locks: Node | None,
         arguments: list[Node],
         method: Method,
         is_virtual: bool,

@@ -71,7 +71,7 @@ class Node:
         return None
 
     def ideal(self, graph: Graph) -> Node | None:
-        """A better node to replace this one, made with `graph.add`. A control node may edit the graph instead.
+        """A better node, made with `graph.add`. A control node edits the graph instead, and returns itself.
 
         A rewrite may look at the inputs of its inputs, but not at their types and no further: only that much
         brings the node back to the worklist.
@@ -83,7 +83,7 @@ class Node:
 
 
 class Control(Node):
-    """A node on the chain of control. It is never a value: a `Result` pinned to it stands for what it makes."""
+    """A node on the chain of control. It is never a value: a `Result` stands for what it makes."""
 
     is_control = True
     is_numbered = False

@@ -85,9 +85,10 @@ class FieldValues:
                 self._unfinished.append((value, field))
                 passed.append(block)
             else:
-                assert block.dominator
                 passed.append(block)
-                block, order = block.dominator, len(block.dominator.nodes)
+                assert block.dominator
+                block = block.dominator
+                order = len(block.nodes)
                 continue
             self._at_start.update(((field, block), value) for block in passed)
             return value

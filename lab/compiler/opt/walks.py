@@ -28,7 +28,7 @@ class Incremental(Walk):
         if not touched:
             return None
         self.graph.touched = {}
-        # A popular constant changes at most steps. Its edges are checked from their other ends, and at the end.
+        # A popular constant changes at most steps. Its users are checked now, and it is at the end.
         return (node for node in touched if len(node.uses) <= _MANY_USES)
 
 

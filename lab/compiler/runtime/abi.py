@@ -72,7 +72,7 @@ class Symbol(NamedTuple):
 
 
 class Value(NamedTuple):
-    """Where a value is at a site: in a `register`, on the `stack`, a `constant`, a `symbol`, or `virtual`."""
+    """Where the runtime finds a value at a site."""
 
     place: Literal["register", "stack", "constant", "symbol", "virtual"]
     kind: str

@@ -83,6 +83,9 @@ class MethodData:
 
     def record_type(self, row: int, class_name: str, count: int = 1) -> None:
         cells = self.cells
+        if cells[row] == class_name:  # Nearly always, and the interpreter comes here on most calls.
+            cells[row + 1] += count
+            return
         for cell in range(row, row + 2 * TYPE_WIDTH, 2):
             if cells[cell] == class_name or not cells[cell]:
                 cells[cell] = class_name

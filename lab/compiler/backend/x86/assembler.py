@@ -20,16 +20,16 @@ ALWAYS = -1
 ADD, OR, AND, SUB, XOR, CMP = 0, 1, 4, 5, 6, 7
 """The opcode extensions of the arithmetic group."""
 
-# push rax; mov rax, [r15 + counter]; lea rax, [rax + 1]; mov [r15 + counter], rax; pop rax. It keeps the flags.
+# Keeps the flags: push rax; mov rax, [r15 + counter]; lea rax, [rax + 1]; mov [r15 + counter], rax; pop rax
 _COUNT = bytes.fromhex("50 498b87 00000000 488d4001 498987 00000000 58")
 _COUNT_RELOCATIONS = (4, 15)
 
 
 class Memory(NamedTuple):
-    """`[base + index << scale + offset + symbol]`"""
+    """`[base + (scaled << scale) + offset + symbol]`"""
 
     base: int
-    index: int | None = None
+    scaled: int | None = None
     scale: int = 0
     offset: int = 0
     symbol: Symbol | None = None

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lab.compiler.backend.mach import REGISTER_NAMES, MachNode, size_of
-from lab.compiler.backend.x86.assembler import Immediate, Memory
+from lab.compiler.backend.x86.assembler import Assembler, Immediate, Memory
 from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.ir.node import SUFFIX
 from lab.compiler.runtime.abi import FLOAT_SCRATCH, RSP, SCRATCH, XMM0
@@ -14,7 +14,7 @@ def scalar_prefix(size: int) -> int:
     return 0xF2 if size == 8 else 0xF3
 
 
-def copy(asm: Writer, target: int | Memory, source: int | Memory, size: int) -> None:
+def copy(asm: Assembler, target: int | Memory, source: int | Memory, size: int) -> None:
     """Between any two of general register, SSE register and memory."""
     to_float, from_float = (isinstance(place, int) and place >= XMM0 for place in (target, source))
     if target == source:

@@ -65,7 +65,8 @@ class NativeActivation(Activation):
             self._registers = [(abi.result_register(kind), kind, result)]
 
     def catch(self, exception: int) -> None:
-        for self.stack_pointer, site, code in self._frames():
+        for pointer, site, code in self._frames():
+            self.stack_pointer = pointer
             if isinstance(site, abi.CallSite):
                 # The code finds its own handler. This lookup only records it as entered.
                 any(
@@ -91,7 +92,7 @@ class NativeActivation(Activation):
 
     def _return(self) -> int:
         """Get ready to go on after the call on top, and return its return address."""
-        self._resume_at = self.processor.on_stack(self.stack_pointer)
+        self._resume_at = int(self.processor.on_stack(self.stack_pointer))
         self.stack_pointer += 8
         return self._resume_at
 

@@ -64,7 +64,7 @@ class Processor:
         return address
 
     def run(self, address: int, stack_pointer: int) -> int:
-        """Run until the code calls the exit stub. Return the stack pointer, which is at that call's return address."""
+        """Run until the code calls the exit stub. Return where that call's return address is."""
         self.set_cell(_RESUME_AT, address)
         self.set_cell(_REGISTERS + 8 * abi.RSP, stack_pointer)
         self._enter(self._heap_base)

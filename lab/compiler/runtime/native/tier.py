@@ -112,9 +112,9 @@ class CompilingTier(Tier):
             for count, instructions in zip(self.cache.counts(code), code.code.instruction_counts, strict=True)
         )
 
-    def observed(self) -> list[dict[str, list[float]]]:
+    def observed(self) -> list[dict[str, object]]:
         """For each code that was entered: its blocks' estimated frequencies, and how often they ran."""
-        observations = []
+        observations: list[dict[str, object]] = []
         for code in self.cache.installed:
             counts, blocks = self.cache.counts(code), sorted(code.code.block_counters.items())
             if blocks and counts[blocks[0][1]]:
