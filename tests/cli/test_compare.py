@@ -1,16 +1,20 @@
 """`lab compare` from end to end. It starts real Celery workers, on each database and its broker."""
 
 import json
+import shutil
 import sys
+import zipfile
 
 import pytest
 
 from lab.cli import main
+from lab.service.corpora import BUNDLED_JAR
+from lab.subjects.source import Source
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
 
 
 @pytest.fixture
-def lab(scripted_lab, monkeypatch, capsys):
+def command(lab_environment, monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["lab", *map(str, arguments)])
         with pytest.raises(SystemExit) as exit_:
@@ -20,6 +24,11 @@ def lab(scripted_lab, monkeypatch, capsys):
     return run
 
 
+@pytest.fixture
+def lab(scripted_lab, command):
+    return command
+
+
 def test_a_broken_import_fails_its_job_and_the_next_job_finds_its_regression(lab, checkout, tmp_path):
     (tmp_path / "broken.diff").write_text(checkout.diff("EXPANSION = 4", "import no_such_module"))
     code, out, _ = lab("compare", "--diff", tmp_path / "broken.diff")
@@ -27,13 +36,13 @@ def test_a_broken_import_fails_its_job_and_the_next_job_finds_its_regression(lab
     assert "Traceback (most recent call last)" in out
     assert "No module named 'no_such_module'" in out
 
-    command = "compare", "--corpus", "programs", "--flag=-XX:-ProfileExceptionHandlers"
-    code, out, err = lab(*command)
+    arguments = "compare", "--corpus", "programs", "--flag=-XX:-ProfileExceptionHandlers"
+    code, out, err = lab(*arguments)
     assert code == 1
     assert out.startswith("Regression: pruning rate 50% → 0%; code size +3.89%")
     assert "Using the local lab" in err
 
-    code, out, _ = lab(*command, "--format", "json")
+    code, out, _ = lab(*arguments, "--format", "json")
     report = json.loads(out)
     assert (code, report["verdict"], report["cases"]["compared"], report["cases"]["failed"]) == (
         1,
@@ -45,7 +54,7 @@ def test_a_broken_import_fails_its_job_and_the_next_job_finds_its_regression(lab
         "code_size"
     ].items()
 
-    code, out, _ = lab(*command, "--format", "markdown")
+    code, out, _ = lab(*arguments, "--format", "markdown")
     assert code == 1
     assert "| code_size | lower | 2,568 bytes | 2,668 bytes | +3.89% | regression |" in out
 
@@ -83,3 +92,35 @@ def test_corpus_add_warns_of_what_it_skipped(lab, tmp_path):
     code, out, err = lab("corpus", "add", "mine", f"{first}:{second}", "--main", "B", "--osr", "--nightly")
     assert (code, out) == (0, "mine v1: 4 cases, 1 program\n")
     assert "Skipped Bad.class: truncated" in err
+
+
+@only_sqlite
+def test_the_real_compiler_on_the_bundled_programs(command, checkout, tmp_path):
+    shutil.rmtree(checkout.root / "lab")
+    Source.installed().write(checkout.root)
+    checkout.commit("Take the real compiler")
+
+    code, out, _ = command("compare", "--corpus", "programs", "--flag=-XX:-ProfileExceptionHandlers")
+    headline = out.splitlines()[0]
+    assert code == 1
+    assert "pruning rate" in headline
+    assert "code size" in headline
+    assert "failed" not in headline
+
+    checkout.edit("# The compiler's flags.", "# The flags of the compiler.", "flags.toml")
+    code, out, _ = command("compare", "--worktree")
+    assert code == 0
+    assert out.startswith("No exact difference")
+
+    with zipfile.ZipFile(BUNDLED_JAR) as jar:
+        whole = jar.read(next(name for name in jar.namelist() if name.endswith(".class")))
+    (tmp_path / "Cut.class").write_bytes(whole[:50])
+    code, _, err = command("corpus", "add", "cut", tmp_path / "Cut.class")
+    assert code == 2
+    assert "Cut.class: truncated" in err
+
+    with zipfile.ZipFile(shutil.copy(BUNDLED_JAR, tmp_path / "mixed.jar"), "a") as jar:
+        jar.write(tmp_path / "Cut.class", "Cut.class")
+    code, _, err = command("corpus", "add", "mixed", tmp_path / "mixed.jar")
+    assert code == 0
+    assert "Cut.class: truncated" in err
