@@ -16,7 +16,7 @@ from tests.servers import running, wait_until
 
 LAB = [sys.executable, "-m", "lab.cli"]
 PRUNING = '[ProfileExceptionHandlers]\ntype = "bool"\ndefault = '
-PATIENCE_MILLISECONDS = 300_000
+PATIENCE_MILLISECONDS = 180_000
 
 
 @pytest.fixture
