@@ -163,8 +163,9 @@ def _check_targets(instructions: dict[int, Instruction], handlers: tuple[Handler
     if not instructions:
         raise ClassFormatError("the code is empty")
     for instruction in instructions.values():
-        for target in successors(instruction):
-            if target not in instructions and instruction.op != "jsr":
+        # A jsr whose subroutine never returns may be the last instruction.
+        for target in [instruction.operand] if instruction.op == "jsr" else successors(instruction):
+            if target not in instructions:
                 raise ClassFormatError(
                     f"the code goes from {instruction.bci} to {target}, which is no instruction"
                 )

@@ -7,7 +7,7 @@ from lab.compiler.classfile.descriptors import class_name_of, descriptor_of
 from lab.compiler.classfile.model import Constant
 from lab.compiler.errors import InputError
 from lab.compiler.runtime.activations import Throw
-from lab.compiler.runtime.classes import Klass
+from lab.compiler.runtime.classes import Field, Klass
 from lab.compiler.runtime.heap import Heap
 from lab.compiler.runtime.hierarchy import Hierarchy
 from lab.compiler.runtime.layout import ARRAY_ELEMENTS, CLASS_ID
@@ -39,6 +39,7 @@ class ObjectSpace:
         self._watchers: list[Callable[[int, Klass], None]] = []
         self._statics: dict[Klass, int] = {}
         self._mirrors: dict[Klass, int] = {}
+        self._fields: dict[Klass, dict[str, Field]] = {}
         self._interned: dict[bytes, int] = {}
 
     def load(self, name: str) -> Klass:
@@ -99,14 +100,19 @@ class ObjectSpace:
         """An instance of a core class, made without a constructor."""
         klass = self.load(class_name)
         reference = self.new(klass)
-        for field in klass.instance_fields():
-            if field.info.name in fields:
-                self.heap.store(field.info.descriptor, reference + field.offset, fields[field.info.name])
+        for name, value in fields.items():
+            field = self._field(klass, name)
+            self.heap.store(field.info.descriptor, reference + field.offset, value)
         return reference
 
     def read(self, reference: int, name: str) -> Any:
-        field = next(each for each in self.class_of(reference).instance_fields() if each.info.name == name)
+        field = self._field(self.class_of(reference), name)
         return self.heap.load(field.info.descriptor, reference + field.offset)
+
+    def _field(self, klass: Klass, name: str) -> Field:
+        if klass not in self._fields:
+            self._fields[klass] = {field.info.name: field for field in klass.instance_fields()}
+        return self._fields[klass][name]
 
     def new_string(self, text: str) -> int:
         units = text.encode("utf-16-le", "surrogatepass")

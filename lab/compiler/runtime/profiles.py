@@ -154,11 +154,16 @@ def _read(path: Path) -> dict[str, _Record]:
         raise InputError(f"{path.name} is not a profile: it is not JSON ({error})") from None
     match content:
         case {"version": version} if version != VERSION:
-            raise InputError(f"{path.name} is a profile of version {version}, and only {VERSION} can be read")
+            raise InputError(
+                f"{path.name} is a profile of version {version!r}, and only {VERSION} can be read"
+            )
         case {"version": _, "methods": dict(methods)}:
             for method_id, record in methods.items():
                 if not _is_well_formed(record):
-                    raise InputError(f"{path.name} is damaged: the profile of {method_id} is malformed")
+                    raise InputError(
+                        f"{path.name}: the profile of {method_id} is malformed: "
+                        "a key is missing, or an index or a count is not an integer of 0 or more"
+                    )
             return methods
     raise InputError(f"{path.name} is not a profile: it needs a `version` and `methods`")
 

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from lab.compiler.classfile.bytecode import decode
 from lab.compiler.classfile.model import Annotation, Constant
 from lab.compiler.classfile.reader import read_class
 from lab.compiler.errors import ClassFormatError
@@ -62,6 +63,13 @@ def test_truncation_at_every_length(sample):
     for length in range(len(sample)):
         with pytest.raises(ClassFormatError, match="truncated"):
             read_class(sample[:length])
+
+
+@pytest.mark.parametrize("opcode", [0xA7, 0xA8], ids=["goto", "jsr"])
+def test_a_jump_must_land_on_an_instruction(opcode):
+    assert decode(bytes([0, opcode, 0xFF, 0xFF]), (), None)[1].operand == 0
+    with pytest.raises(ClassFormatError, match="from 1 to 2, which is no instruction"):
+        decode(bytes([0, opcode, 0, 1]), (), None)
 
 
 def damaged(data, rng):
