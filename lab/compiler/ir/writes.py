@@ -36,6 +36,8 @@ class Writes:
                         return node
             if block.dominator is None or self.before[block.index] & bit:
                 return block.nodes[0]
+            if len(block.dominator.successors) > 1 and self.by(block.dominator.nodes[-1]):
+                return block.nodes[0]  # A call that ends its block leaves no place after it there.
             block = block.dominator
             order = len(block.nodes)
 

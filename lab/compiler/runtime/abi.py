@@ -77,7 +77,7 @@ class Value(NamedTuple):
     place: Literal["register", "stack", "constant", "symbol", "virtual"]
     kind: str
     which: Any
-    """The register, the offset from the frame's bottom, the number, the Symbol, or an index into `objects`."""
+    """A register, an offset from the frame's bottom, a number, a Symbol, or an index into `objects`."""
 
 
 class FrameImage(NamedTuple):
