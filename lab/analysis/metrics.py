@@ -107,7 +107,7 @@ METRICS = {
         Metric("allocated_bytes", "allocation", "bytes"),
         Metric("instructions", "instructions run", "instructions"),
         Metric("deopts", "deoptimizations", "deopts"),
-        Metric("verify_checks", "verifier checks", "checks", run_tolerance=0.02),
+        Metric("verify_checks", "verifier checks", "checks", run_tolerance=0.02, case_minimum=500),
         Metric("verify_time", "verification time", "seconds", kind="timed"),
         Metric("compile_time", "compile time", "seconds", kind="timed"),
     )

@@ -27,6 +27,8 @@ def cases(metric, *values):
         ("code_size", [10**6, 100], [10**5, 200], "regression"),
         ("verify_checks", [1000], [1020], "unchanged"),
         ("verify_checks", [1000], [1021], "regression"),
+        ("verify_checks", [10**6, 100], [10**6, 599], "unchanged"),
+        ("verify_checks", [10**6, 100], [10**6, 600], "regression"),
         ("freq_accuracy", [1.0], [0.99], "regression"),
         ("freq_accuracy", [0.0], [0.5], "improvement"),
         ("compile_time", [1.0], [9.0], "unchanged"),
