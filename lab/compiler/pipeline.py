@@ -15,6 +15,7 @@ from lab.compiler.backend.mach import MachGraph
 from lab.compiler.backend.matcher import match
 from lab.compiler.classfile.model import Method
 from lab.compiler.context import Context
+from lab.compiler.errors import Bailout
 from lab.compiler.frontend.parser import parse
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.dump import describe_all
@@ -23,6 +24,7 @@ from lab.compiler.opt.dominated_tests import remove_dominated_tests
 from lab.compiler.opt.escape import replace_scalars
 from lab.compiler.opt.igvn import run_igvn
 from lab.compiler.opt.loads import eliminate_loads
+from lab.compiler.opt.loop_dispatch import dispatch_loops
 from lab.compiler.opt.macros import expand_macros
 from lab.compiler.opt.verifier import Verifier
 
@@ -94,7 +96,14 @@ class Compilation:
         if self._replaced_scalars:
             self._optimize()
 
-    def _sweep(self) -> None:
+    def _reduce_loops(self) -> None:
+        """`split` has done its work while parsing."""
+        treatment = self.context.flags.IrreducibleLoops
+        if treatment == "dispatch":
+            dispatch_loops(self.graph)
+            run_igvn(self.graph, self.verifier)
+        elif treatment == "bailout" and ControlFlow(self.graph).loops.irreducible:
+            raise Bailout("an irreducible loop, under IrreducibleLoops=bailout")
         self.graph.sweep()
 
     def _expand_macros(self) -> None:
@@ -122,7 +131,7 @@ PHASES: dict[str, Callable[[Compilation], None]] = {
     "ITER_GVN1": Compilation._optimize,
     "AFTER_EA": Compilation._analyse_escapes,
     "ITER_GVN2": Compilation._optimize_again,
-    "BEFORE_MACRO_EXPANSION": Compilation._sweep,
+    "BEFORE_MACRO_EXPANSION": Compilation._reduce_loops,
     "AFTER_MACRO_EXPANSION": Compilation._expand_macros,
     "MATCHING": Compilation._match,
     "GLOBAL_CODE_MOTION": Compilation._move_code,

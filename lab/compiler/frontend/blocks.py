@@ -56,19 +56,24 @@ class BytecodeBlock:
         return [*self.targets.values(), self.on_exception] if self.on_exception else [*self.targets.values()]
 
 
-def block_map(code: Code, entry_bci: int = 0) -> list[BytecodeBlock]:
-    """The blocks that can be reached from `entry_bci`, in reverse postorder."""
-    return ordered(_Linker(code).entry(entry_bci))
+def entry_block(code: Code, bci: int) -> BytecodeBlock:
+    """A new graph, which starts at `bci`."""
+    return _Linker(code).entry(bci)
 
 
-def ordered(entry: BytecodeBlock) -> list[BytecodeBlock]:
-    """Rank the blocks that `entry` reaches, and mark their loops."""
+def numbered(entry: BytecodeBlock) -> tuple[list[BytecodeBlock], list[list[int]]]:
+    """The blocks that `entry` reaches, and their successors as indices into that list."""
     blocks, numbers = [entry], {entry: 0}
     for block in blocks:
         for target in block.successors():
             if numbers.setdefault(target, len(blocks)) == len(blocks):
                 blocks.append(target)
-    edges = [[numbers[target] for target in reversed(block.successors())] for block in blocks]
+    return blocks, [[numbers[target] for target in reversed(block.successors())] for block in blocks]
+
+
+def ordered(entry: BytecodeBlock) -> list[BytecodeBlock]:
+    """Put the blocks in reverse postorder, and mark their loops."""
+    blocks, edges = numbered(entry)
     forest = find_loops(edges)
     for rank, number in enumerate(forest.order):
         blocks[number].rank, blocks[number].loop_depth = rank, forest.depth[number]

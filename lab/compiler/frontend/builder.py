@@ -61,7 +61,8 @@ class Builder:
         self.parse, self.graph = parse, parse.graph
         self.hierarchy, self.flags = parse.context.hierarchy, parse.context.flags
         self.method, self.code, self.caller = method, method.code, caller
-        self.blocks, self.liveness = analysed(method.code, entry_bci)
+        growth = self.flags.MaxSplitGrowth if self.flags.IrreducibleLoops == "split" else 0
+        self.blocks, self.liveness = analysed(method.code, entry_bci, growth)
         self.profile = parse.profile(method)
         self.mature_profile: Snapshot | None = None
         """The profile, if it has seen enough that what it has not seen may be assumed not to happen."""

@@ -5,7 +5,8 @@ from functools import lru_cache
 from lab.compiler.classfile.bytecode import KIND_OF_PREFIX, successors
 from lab.compiler.classfile.model import Code, Instruction
 from lab.compiler.errors import Bailout
-from lab.compiler.frontend.blocks import BytecodeBlock, block_map
+from lab.compiler.frontend.blocks import BytecodeBlock, entry_block, ordered
+from lab.compiler.frontend.splitting import split_loops
 
 _KINDS = "IJFDA"
 _READS = {f"{prefix}load": 1 << _KINDS.index(KIND_OF_PREFIX[prefix]) for prefix in "ilfda"}
@@ -55,8 +56,11 @@ class Liveness:
 
 
 @lru_cache(maxsize=2048)
-def analysed(code: Code, entry_bci: int = 0) -> tuple[list[BytecodeBlock], Liveness]:
-    blocks = block_map(code, entry_bci)
+def analysed(code: Code, entry_bci: int, max_split_growth: float = 0) -> tuple[list[BytecodeBlock], Liveness]:
+    entry = entry_block(code, entry_bci)
+    if max_split_growth:
+        split_loops(entry, max_split_growth)
+    blocks = ordered(entry)
     return blocks, Liveness(code, blocks)
 
 
