@@ -46,7 +46,7 @@ for (const element of document.querySelectorAll("[data-chart]")) {
     showlegend: false,
     dragmode: false,
     hoverlabel: { bgcolor: colour("panel"), bordercolor: colour("rule"), font: { color: colour("neutral") } },
-    xaxis: { type: "category", showgrid: false, automargin: true, nticks: 10 },
+    xaxis: { type: "category", showgrid: false, automargin: true, ticklabelstandoff: 8, nticks: 10 },
     yaxis: {
       title: { text: unit === "ratio" ? "" : unit },
       tickformat: TICK_FORMATS[unit] ?? ",~f",
