@@ -3,6 +3,7 @@
 Whoever changes a run locks it first, and only then touches its shards.
 """
 
+from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,8 +13,8 @@ from sqlalchemy.orm import Session
 from lab.analysis.cases import OK, PROGRAM, TIMEOUT, CaseResult
 from lab.analysis.metrics import METRICS, run_totals
 from lab.service.patches import identify
-from lab.store import results
-from lab.store.columns import utcnow
+from lab.store import blobs, results
+from lab.store.columns import pack, unpack, utcnow
 from lab.store.database import lock, upsert
 from lab.store.models import ACTIVE, Comparison, Corpus, Job, Patch, Run, Shard, Stage, Status
 
@@ -64,6 +65,8 @@ def advance(session: Session, run: Run) -> None:
             groups = _deal(run.corpus.programs)
         else:
             run.stage = Stage.MEASURE
+            made = [each for output in outputs(session, run.id, Stage.PROFILE) for each in output["profiles"]]
+            run.profiles_blob = blobs.put(session, pack(made))
             failed = {result.case for result in _failed_profiles(session, run)}
             runnable = [case for case in cases if case["case"] not in failed]
             programs = [case for case in runnable if case["kind"] == PROGRAM]
@@ -103,6 +106,11 @@ def waiting_jobs(session: Session, run_id: int) -> Sequence[int]:
 def outputs(session: Session, run_id: int, stage: Stage) -> Sequence[Any]:
     of_stage = select(Shard.output).where(Shard.run_id == run_id, Shard.stage == stage)
     return session.scalars(of_stage.order_by(Shard.id)).all()
+
+
+def profiles(session: Session, run: Run) -> list[bytes]:
+    """What the run's programs recorded. They outlast its shards, so that a case can be compiled again."""
+    return [*map(b64decode, unpack(blobs.read(session, run.profiles_blob)))] if run.profiles_blob else []
 
 
 def _has_unfinished_shard(session: Session, run: Run) -> bool:

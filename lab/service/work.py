@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import time
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -86,9 +86,7 @@ class _Task:
                 if shard is None:
                     raise LeaseLost
                 run, cases, expected = shard.run, shard.cases, shard.run.corpus.expected
-                profiles = (
-                    _write_profiles(session, run, Path(scratch)) if shard.stage is Stage.MEASURE else []
-                )
+                profiles = write_profiles(session, run, Path(scratch)) if shard.stage is Stage.MEASURE else []
                 launch, workload = launch_of(session, run.patch), workload_of(session, run, profiles)
             with Subject(launch, workload, self._pulse) as subject:
                 match shard.stage:
@@ -158,10 +156,8 @@ def workload_of(session: Session, run: Run, fresh_profiles: Sequence[Path]) -> W
     )
 
 
-def _write_profiles(session: Session, run: Run, folder: Path) -> list[Path]:
-    paths: list[Path] = []
-    for output in runs.outputs(session, run.id, Stage.PROFILE):
-        for profile in output["profiles"]:
-            paths.append(folder / f"{len(paths)}.json")
-            paths[-1].write_bytes(b64decode(profile))
-    return paths
+def write_profiles(session: Session, run: Run, folder: Path) -> list[Path]:
+    paths = {folder / f"{number}.json": data for number, data in enumerate(runs.profiles(session, run))}
+    for path, data in paths.items():
+        path.write_bytes(data)
+    return list(paths)

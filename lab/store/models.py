@@ -200,6 +200,7 @@ class Run(Record):
     page_count: Mapped[int] = mapped_column(default=0)
     statuses: Mapped[dict[str, Any]] = mapped_column(default=dict)  # How many cases ended in each.
     totals: Mapped[dict[str, Any]] = mapped_column(default=dict)  # Each metric, for the whole run.
+    profiles_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))  # Of its programs.
     finished_at: Mapped[datetime | None]
 
     patch: Mapped[Patch] = relationship()
@@ -264,6 +265,7 @@ class Job(Record):
     history: Mapped[str | None] = mapped_column(index=True)  # The history it feeds; None for a one-off job.
     priority: Mapped[int]
     notices: Mapped[list[str]]
+    quiet: Mapped[bool] = mapped_column(default=False)  # It answers a question, and raises no alert.
     status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
     verdict: Mapped[Verdict | None]
     headline: Mapped[str | None]  # The verdict in a sentence.
@@ -301,6 +303,7 @@ class Alert(Record):
 
     patch_id: Mapped[int | None] = mapped_column(ForeignKey("patches.id"), unique=True)
     job_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id"))
+    schedule_id: Mapped[int | None] = mapped_column(ForeignKey("schedules.id", ondelete="SET NULL"))
     headline: Mapped[str]
     state: Mapped[AlertState] = mapped_column(default=AlertState.OPEN, index=True)
     note: Mapped[str] = mapped_column(default="")
@@ -310,6 +313,64 @@ class Alert(Record):
     patch: Mapped[Patch | None] = relationship()
     job: Mapped[Job | None] = relationship()
     set_by: Mapped[User | None] = relationship()
+
+
+class Finding(Record):
+    """One thing that an alert is about: a metric, or the failures, got worse from one run to another."""
+
+    __tablename__ = "findings"
+
+    alert_id: Mapped[int] = mapped_column(ForeignKey("alerts.id", ondelete="CASCADE"), index=True)
+    corpus: Mapped[str]  # A name, since a finding outlasts a version.
+    topic: Mapped[str]  # A metric's name, or FAILURES.
+    base_id: Mapped[int] = mapped_column(ForeignKey("runs.id"))
+    candidate_id: Mapped[int] = mapped_column(ForeignKey("runs.id"))
+    slowdown: Mapped[float | None]  # Of a timed metric, which two stored runs cannot tell.
+    over: Mapped[bool] = mapped_column(default=False)  # A history has left that level behind.
+
+    alert: Mapped[Alert] = relationship()
+
+
+class Delivery(Record):
+    """One alert's notification to one endpoint."""
+
+    __tablename__ = "deliveries"
+    __table_args__ = (UniqueConstraint("alert_id", "endpoint_hash"),)
+
+    alert_id: Mapped[int] = mapped_column(ForeignKey("alerts.id", ondelete="CASCADE"))
+    endpoint_hash: Mapped[str]  # The URL holds a secret.
+    attempts: Mapped[int]
+    retry_at: Mapped[datetime | None]  # None once it has arrived.
+
+
+class Tolerance(Record):
+    """Replaces a metric's own tolerances, for every version of one corpus."""
+
+    __tablename__ = "tolerances"
+    __table_args__ = (UniqueConstraint("corpus", "metric"),)
+
+    corpus: Mapped[str]
+    metric: Mapped[str]
+    run_tolerance: Mapped[float]
+    case_tolerance: Mapped[float]
+    case_minimum: Mapped[float]
+
+
+class Explanation(Record):
+    """How one run compiled one case. A worker makes it when it is first asked for."""
+
+    __tablename__ = "explanations"
+    __table_args__ = (UniqueConstraint("run_id", "case_name"),)
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"))
+    case_name: Mapped[str]
+    status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
+    attempts: Mapped[int] = mapped_column(default=0)
+    expires_at: Mapped[datetime | None]  # Of a worker's lease, or of a failure.
+    error: Mapped[str | None]
+    content: Mapped[Any] = mapped_column(Packed, nullable=True, deferred=True)
+
+    run: Mapped[Run] = relationship()
 
 
 class Worker(Base):

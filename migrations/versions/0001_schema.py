@@ -135,6 +135,7 @@ def upgrade() -> None:
         sa.Column("history", sa.Text(), nullable=True),
         sa.Column("priority", sa.Integer(), nullable=False),
         sa.Column("notices", sa.JSON(), nullable=False),
+        sa.Column("quiet", sa.Boolean(), nullable=False),
         sa.Column("status", sa.String(20), nullable=False),
         sa.Column("verdict", sa.String(20), nullable=True),
         sa.Column("headline", sa.Text(), nullable=True),
@@ -168,10 +169,12 @@ def upgrade() -> None:
         sa.Column("page_count", sa.Integer(), nullable=False),
         sa.Column("statuses", sa.JSON(), nullable=False),
         sa.Column("totals", sa.JSON(), nullable=False),
+        sa.Column("profiles_blob", sa.Text(), nullable=True),
         sa.Column("finished_at", sa.DateTime(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["corpus_id"], ["corpora.id"], name="fk_runs_corpus_id"),
         sa.ForeignKeyConstraint(["patch_id"], ["patches.id"], name="fk_runs_patch_id"),
+        sa.ForeignKeyConstraint(["profiles_blob"], ["blobs.digest"], name="fk_runs_profiles_blob"),
         sa.PrimaryKeyConstraint("id", name="pk_runs"),
         sa.UniqueConstraint("reuse_key", name="uq_runs_reuse_key"),
     )
@@ -181,6 +184,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("patch_id", sa.Integer(), nullable=True),
         sa.Column("job_id", sa.Integer(), nullable=True),
+        sa.Column("schedule_id", sa.Integer(), nullable=True),
         sa.Column("headline", sa.Text(), nullable=False),
         sa.Column("state", sa.String(20), nullable=False),
         sa.Column("note", sa.Text(), nullable=False),
@@ -190,6 +194,9 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_alerts_job_id"),
         sa.ForeignKeyConstraint(["patch_id"], ["patches.id"], name="fk_alerts_patch_id"),
         sa.ForeignKeyConstraint(["set_by_id"], ["users.id"], name="fk_alerts_set_by_id", ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(
+            ["schedule_id"], ["schedules.id"], name="fk_alerts_schedule_id", ondelete="SET NULL"
+        ),
         sa.PrimaryKeyConstraint("id", name="pk_alerts"),
         sa.UniqueConstraint("patch_id", name="uq_alerts_patch_id"),
     )
@@ -241,3 +248,62 @@ def upgrade() -> None:
     )
     op.create_index("ix_shards_run_id_status", "shards", ["run_id", "status"])
     op.create_index("ix_shards_status", "shards", ["status"])
+    op.create_table(
+        "findings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("alert_id", sa.Integer(), nullable=False),
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("base_id", sa.Integer(), nullable=False),
+        sa.Column("candidate_id", sa.Integer(), nullable=False),
+        sa.Column("slowdown", sa.Double(), nullable=True),
+        sa.Column("over", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["alert_id"], ["alerts.id"], name="fk_findings_alert_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["base_id"], ["runs.id"], name="fk_findings_base_id"),
+        sa.ForeignKeyConstraint(["candidate_id"], ["runs.id"], name="fk_findings_candidate_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_findings"),
+    )
+    op.create_index("ix_findings_alert_id", "findings", ["alert_id"])
+    op.create_table(
+        "deliveries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("alert_id", sa.Integer(), nullable=False),
+        sa.Column("endpoint_hash", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("retry_at", sa.DateTime(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["alert_id"], ["alerts.id"], name="fk_deliveries_alert_id", ondelete="CASCADE"
+        ),
+        sa.UniqueConstraint("alert_id", "endpoint_hash", name="uq_deliveries_alert_id_endpoint_hash"),
+        sa.PrimaryKeyConstraint("id", name="pk_deliveries"),
+    )
+    op.create_table(
+        "tolerances",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("corpus", sa.Text(), nullable=False),
+        sa.Column("metric", sa.Text(), nullable=False),
+        sa.Column("run_tolerance", sa.Double(), nullable=False),
+        sa.Column("case_tolerance", sa.Double(), nullable=False),
+        sa.Column("case_minimum", sa.Double(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.UniqueConstraint("corpus", "metric", name="uq_tolerances_corpus_metric"),
+        sa.PrimaryKeyConstraint("id", name="pk_tolerances"),
+    )
+    op.create_table(
+        "explanations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("case_name", sa.Text(), nullable=False),
+        sa.Column("status", sa.String(20), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("content", sa.LargeBinary(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name="fk_explanations_run_id", ondelete="CASCADE"),
+        sa.UniqueConstraint("run_id", "case_name", name="uq_explanations_run_id_case_name"),
+        sa.PrimaryKeyConstraint("id", name="pk_explanations"),
+    )
+    op.create_index("ix_explanations_status", "explanations", ["status"])
