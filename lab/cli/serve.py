@@ -43,7 +43,7 @@ def serve(
         startup.prepare(with_demo=not no_demo)
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         _address_file().write_text(address, encoding="utf-8")
-        beat = Program("scheduler", _celery("beat"))
+        beat = Program("scheduler", _celery("beat", "--max-interval=1"))  # It stops only when it wakes.
         with supervised([_dashboard(listener), beat, *([_worker(workers)] if workers else [])]):
             typer.echo(f"The lab in {settings().home} is at {address}. Ctrl-C stops it.")
             _welcome()

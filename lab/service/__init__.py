@@ -14,6 +14,10 @@ Bad input raises `lab.errors.LabError`, or its subclass `NotFound`; roll back, a
     schedules    save a ScheduleRequest, delete, every, run_now, fire_due
     fleet        heartbeat, leave, live_workers, last_beat, wake
     sweeper      sweep: recover from dead workers and lost messages
+    browsing     a comparison's changes in any order, their distribution, one case on both sides
+    status       workers, queue and last beat
+    accounts     users, passwords, tokens and login links
+    uploads      the source of a commit that the lab does not have
 
 Behind those, in the order in which a job meets them:
 
