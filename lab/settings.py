@@ -36,6 +36,13 @@ class Settings(BaseSettings):
     subject_megabytes: PositiveInt = 4096
     lease_seconds: PositiveFloat = 30
 
+    def private_paths(self) -> list[Path]:
+        """Where the lab keeps its state and its credentials."""
+        files = (os.environ.get(f"LAB_{name.upper()}_FILE") for name in type(self).model_fields)
+        embedded = (url.partition("sqlite:///")[2] for url in (self.database_url, self.broker_url))
+        databases = (path + suffix for path in embedded if path for suffix in ("", "-wal"))
+        return [self.home, *map(Path, filter(None, [*files, *databases]))]
+
     @model_validator(mode="before")
     @classmethod
     def _read_files(cls, values: dict[str, Any]) -> dict[str, Any]:

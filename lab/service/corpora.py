@@ -21,7 +21,7 @@ from lab.subjects.classpath import Element, read_element, read_file
 from lab.subjects.process import SubjectError
 from lab.subjects.protocol import Cases
 from lab.subjects.source import Source
-from lab.subjects.subject import Launch, Subject, Workload
+from lab.subjects.subject import Launch, Subject, Workload, install
 
 BUNDLED = "programs"
 BUNDLED_JAR = Path(__file__).resolve().parents[1] / "corpora/programs.jar"
@@ -134,7 +134,7 @@ def _list_cases(
 ) -> Cases:
     """Have the installed compiler read the corpus, so that a bad one is refused now and not by a job."""
     source = Source.installed()
-    launch = Launch.of_jit(cached(source.hash, source.write), source.hash)
+    launch = Launch.of_jit(cached(source.hash, lambda root: install(source, root)), source.hash)
     with tempfile.TemporaryDirectory() as scratch:
         paths = []
         for number, element in enumerate([*classes, *dependencies]):

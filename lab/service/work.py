@@ -24,7 +24,7 @@ from lab.subjects.cache import cached
 from lab.subjects.process import SubjectError
 from lab.subjects.protocol import Case
 from lab.subjects.source import Source
-from lab.subjects.subject import Launch, Subject, SubjectUnusable, Workload
+from lab.subjects.subject import Launch, Subject, SubjectUnusable, Workload, install
 
 # A patch that hangs on every case would otherwise hold the workers for days.
 MAX_TIMEOUTS_A_SHARD = 5
@@ -136,7 +136,7 @@ class _Task:
 def launch_of(session: Session, patch: Patch) -> Launch:
     def unpack(root: Path) -> None:
         assert patch.source_blob is not None
-        Source.from_zip(blobs.read(session, patch.source_blob)).write(root)
+        install(Source.from_zip(blobs.read(session, patch.source_blob)), root)
 
     return Launch.of_jit(cached(patch.source_hash, unpack), patch.source_hash)
 

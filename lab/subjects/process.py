@@ -4,19 +4,18 @@ import os
 import selectors
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from lab.errors import LabError
-from lab.subjects import launcher
+from lab.subjects.sandbox import Sandbox, isolation
 
 MAX_LINE_BYTES = 64 * 2**20
 _LOG_BYTES = 8000
 _CHUNK_BYTES = 2**16
-_PULSE_SECONDS = 1.0
+_PULSE_SECONDS = 0.5
+_EXIT_SECONDS = 3
 
 
 class SubjectError(LabError):
@@ -31,23 +30,26 @@ class SubjectTimedOut(SubjectBroke):
     pass
 
 
+class SubjectKilled(SubjectBroke):
+    """By a signal that, as a rule, comes from outside: from a person, or a kernel that is short of memory."""
+
+
 class Process:
     def __init__(
         self,
         command: Sequence[str],
         variables: Mapping[str, str],
-        *,
-        folder: Path,
-        megabytes: int,
+        sandbox: Sandbox,
         pulse: Callable[[], None],
     ) -> None:
-        """`pulse` is called at least once a second during a wait, and may raise to end it."""
+        """`pulse` is called at least twice a second during a wait, and may raise to end it."""
         self._pulse = pulse
         self._output = bytearray()
         self._log = b""
+        folder = sandbox.folder
         environment = {"PATH": os.defpath, "LC_ALL": "C.UTF-8", "HOME": str(folder), "TMPDIR": str(folder)}
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", launcher.__file__, str(os.getpid()), str(megabytes), *command],
+            sandbox.wrap(command, isolation()),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -102,18 +104,22 @@ class Process:
     def _read_output(self) -> bool:
         """Whether a line is now complete."""
         if not (chunk := os.read(self._stdout, _CHUNK_BYTES)):
-            raise SubjectBroke(self._last_words())
+            raise self._last_words()
         self._output += chunk
         if len(self._output) > MAX_LINE_BYTES:
             raise SubjectBroke(f"the subject wrote a line of more than {MAX_LINE_BYTES // 2**20} MB")
         return b"\n" in chunk
 
-    def _last_words(self) -> str:
+    def _last_words(self) -> SubjectBroke:
+        cause = None
         try:
-            code = self._process.wait(_PULSE_SECONDS)
-            ending = f"exited with code {code}" if code >= 0 else f"was killed: {signal.strsignal(-code)}"
+            code = self._process.wait(_EXIT_SECONDS)
+            # The launcher reports a signal as a shell does, unless it got the signal itself.
+            cause = next((each for each in signal.Signals if code in (-each, 128 + each)), None)
+            ending = f"was killed: {signal.strsignal(cause)}" if cause else f"exited with code {code}"
         except subprocess.TimeoutExpired:
             ending = "closed its output"
         with suppress(BlockingIOError):
             self._read_log()
-        return f"the subject {ending}\n{self._log.decode(errors='replace')}".strip()
+        error = SubjectKilled if cause in (signal.SIGKILL, signal.SIGTERM) else SubjectBroke
+        return error(f"the subject {ending}\n{self._log.decode(errors='replace')}".strip())

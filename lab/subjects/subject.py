@@ -1,9 +1,12 @@
 """A conversation with a subject, which goes on in a new process when one dies."""
 
 import json
+import os
+import stat
 import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self, TypeVar
@@ -12,12 +15,19 @@ from pydantic import BaseModel, ValidationError
 
 from lab.settings import settings
 from lab.subjects import protocol
-from lab.subjects.process import Process, SubjectBroke, SubjectError
+from lab.subjects.process import Process, SubjectBroke, SubjectError, SubjectKilled
+from lab.subjects.sandbox import Sandbox
+from lab.subjects.source import Source
 
 M = TypeVar("M", bound=BaseModel)
 
 # Starting, opening, listing and interpreting may each take this many times as long as a case.
 _SLOW_REQUEST = 5
+# A subject that is killed has not failed its case, unless that happens every time.
+_KILLINGS_FORGIVEN = 2
+_PRECOMPILE = "import compileall; compileall.compile_dir('.', quiet=2); print()"
+
+MAX_PROFILE_BYTES = 64 * 2**20
 
 
 class SubjectUnusable(SubjectError):
@@ -31,12 +41,24 @@ class Launch:
     command: Sequence[str]
     variables: Mapping[str, str] = field(default_factory=dict)
     source_hash: str | None = None  # What its hello must say.
+    readable: Sequence[Path] = ()  # What it reads, besides the system's folders and the workload's files.
+    forks: bool = True  # Whether it may start other processes.
 
     @classmethod
     def of_jit(cls, root: Path, source_hash: str) -> "Launch":
-        """`root` is where `Source.write` put it."""
+        """`root` is where `install` put it."""
         variables = {"PYTHONPATH": str(root), "PYTHONHASHSEED": "0", "PYTHONFAULTHANDLER": "1"}
-        return cls([sys.executable, "-P", "-m", "lab.compiler.subject"], variables, source_hash)
+        command = [sys.executable, "-P", "-m", "lab.compiler.subject"]
+        return cls(command, variables, source_hash, readable=[root], forks=False)
+
+
+def install(source: Source, root: Path) -> None:
+    """Write the JIT's source with its bytecode, which a subject cannot save and would make at every start."""
+    source.write(root)
+    sandbox = Sandbox(root, settings().subject_megabytes, forks=False)
+    command = [sys.executable, "-I", "-c", _PRECOMPILE]
+    with suppress(SubjectBroke), closing(Process(command, {}, sandbox, pulse=lambda: None)) as process:
+        process.exchange(b"", settings().lease_seconds / 2)  # Without it, a start is only slower.
 
 
 @dataclass(frozen=True)
@@ -49,6 +71,10 @@ class Workload:
     flags: Sequence[str] = ()
     recorded_profile: Path | None = None
     fresh_profiles: Sequence[Path] = ()
+
+    @property
+    def files(self) -> list[Path]:
+        return [*self.classes, *self.classpath, *self.fresh_profiles, *filter(None, [self.recorded_profile])]
 
 
 class Subject:
@@ -77,11 +103,9 @@ class Subject:
         path = Path(self._scratch.name, "profile")
         request = {"type": "profile", "program": program, "save": path}
         reply = self._ask(request, protocol.Profiled, _SLOW_REQUEST)
-        if reply.status != "ok" or not path.is_file() or path.is_symlink():
+        if reply.status != "ok":
             raise SubjectError(reply.reason or "the subject wrote no profile")
-        data = path.read_bytes()
-        path.unlink()
-        return data
+        return _take_profile(path)
 
     def measure(self, case: str) -> protocol.Result:
         result = self._ask({"type": "measure", "case": case}, protocol.Result)
@@ -90,7 +114,13 @@ class Subject:
             raise SubjectBroke(f"the subject answered for {result.case} instead")
         return result
 
-    def _ask(self, request: Mapping[str, object] | None, reply: type[M], patience: int = 1) -> M:
+    def _ask(self, request: Mapping[str, object], reply: type[M], patience: int = 1) -> M:
+        for _ in range(_KILLINGS_FORGIVEN):
+            with suppress(SubjectKilled):
+                return self._ask_once(request, reply, patience)
+        return self._ask_once(request, reply, patience)
+
+    def _ask_once(self, request: Mapping[str, object] | None, reply: type[M], patience: int) -> M:
         process = self._process or self._start()
         line = json.dumps(request, default=str).encode() + b"\n" if request else b""
         try:
@@ -101,22 +131,20 @@ class Subject:
 
     def _start(self) -> Process:
         launch = self._launch
-        self._process = process = Process(
-            launch.command,
-            launch.variables,
-            folder=Path(self._scratch.name),
-            megabytes=self._settings.subject_megabytes,
-            pulse=self._pulse,
-        )
+        readable = [*launch.readable, *self._workload.files]
+        sandbox = Sandbox(Path(self._scratch.name), self._settings.subject_megabytes, readable, launch.forks)
+        self._process = process = Process(launch.command, launch.variables, sandbox, self._pulse)
         doing = "The subject did not start"
         try:
-            hello = self._ask(None, protocol.Hello, _SLOW_REQUEST)
+            hello = self._ask_once(None, protocol.Hello, _SLOW_REQUEST)
             if hello.protocol != protocol.VERSION:
                 raise SubjectError(f"it speaks protocol {hello.protocol}, and this lab {protocol.VERSION}")
             if launch.source_hash not in (None, hello.source_hash):
                 raise SubjectError(f"it loaded the source {hello.source_hash}, not {launch.source_hash}")
             doing = "The corpus cannot be opened"
-            self._ask({"type": "open", **vars(self._workload)}, protocol.Ready, _SLOW_REQUEST)
+            self._ask_once({"type": "open", **vars(self._workload)}, protocol.Ready, _SLOW_REQUEST)
+        except SubjectKilled:
+            raise
         except SubjectError as error:
             self._stop()
             raise SubjectUnusable(f"{doing}: {error}") from None
@@ -126,6 +154,21 @@ class Subject:
         if self._process:
             self._process.close()
             self._process = None
+
+
+def _take_profile(path: Path) -> bytes:
+    """The subject still runs, and could swap the file for a link to what only the worker may read."""
+    try:
+        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                raise SubjectError("the subject wrote no profile")
+            data = file.read(MAX_PROFILE_BYTES + 1)
+        path.unlink()
+    except OSError:
+        raise SubjectError("the subject wrote no profile") from None
+    if len(data) > MAX_PROFILE_BYTES:
+        raise SubjectError(f"its profile is larger than the limit of {MAX_PROFILE_BYTES // 2**20} MB")
+    return data
 
 
 def _parse(line: bytes, expected: type[M]) -> M:

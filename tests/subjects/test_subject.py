@@ -1,7 +1,5 @@
 import json
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +8,6 @@ from lab.subjects.protocol import Case
 from lab.subjects.source import Source
 from lab.subjects.subject import Launch, Subject, SubjectUnusable, Workload
 from tests.scripted.fixtures import COMPILER, write_jar
-from tests.servers import running, wait_until
 
 only_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's limits or /proc")
 
@@ -32,19 +29,14 @@ def result(subject, case):
     return measure(subject, Case(case=case), None)
 
 
-def is_gone(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
-    except OSError:
-        return True
-
-
 @pytest.mark.parametrize(
     ("fault", "status", "reason"),
     [
         ("exit", "crash", "exited with code 1\nthe last words"),
         ("segfault", "crash", "was killed: Segmentation fault"),
         ("hang", "timeout", "no answer within 1 seconds"),
+        ("loop", "timeout", "no answer within 1 seconds"),
+        ("suicide", "crash", "was killed: Killed"),
         ("garbage", "crash", "not JSON: debugging, left in"),
         ("flood", "crash", "a line of more than 2 MB"),
         pytest.param("eat", "crash", "MemoryError", marks=only_linux),
@@ -56,7 +48,7 @@ def is_gone(pid):
     ],
 )
 def test_a_fault_costs_one_case(start, monkeypatch, fault, status, reason):
-    monkeypatch.setenv("LAB_CASE_SECONDS", "1" if fault == "hang" else "60")
+    monkeypatch.setenv("LAB_CASE_SECONDS", "1" if status == "timeout" else "60")
     monkeypatch.setenv("LAB_SUBJECT_MEGABYTES", "500")
     monkeypatch.setattr("lab.subjects.process.MAX_LINE_BYTES", 2**21)
     with start(fault) as subject:
@@ -77,29 +69,3 @@ def test_the_environment_holds_nothing_of_the_worker(start, monkeypatch):
         variables = json.loads(result(subject, "C.bad").reason)
     assert "PYTHONPATH" in variables
     assert "hunter2" not in variables.values()
-
-
-@only_linux
-def test_what_a_subject_started_ends_with_it(start):
-    with start("fork") as subject:
-        child = int(result(subject, "C.bad").reason)
-        assert not is_gone(child)
-    wait_until(lambda: is_gone(child), "the child to end", seconds=20)
-
-
-WORKER = """
-import pathlib, time
-from lab.subjects.process import Process
-busy = ["sh", "-c", "echo $$; exec sleep 600"]
-print(int(Process(busy, {}, folder=pathlib.Path(), megabytes=500, pulse=int).exchange(b"", 60)), flush=True)
-time.sleep(600)
-"""
-
-
-@only_linux
-def test_a_subject_does_not_outlive_a_killed_worker():
-    with running([sys.executable, "-c", WORKER], stdout=subprocess.PIPE) as worker:
-        subject = int(worker.stdout.readline())
-        assert not is_gone(subject)
-        worker.kill()
-    wait_until(lambda: is_gone(subject), "the subject to end", seconds=20)

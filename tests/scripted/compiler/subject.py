@@ -51,7 +51,12 @@ def misbehave(how):
         case "eat":
             bytearray(2**31)
         case "fork":
-            return {"status": "bailout", "reason": str(subprocess.Popen(["sleep", "600"]).pid)}
+            subprocess.run(["true"])
+        case "loop":
+            while True:
+                pass
+        case "suicide":
+            os.kill(os.getpid(), signal.SIGKILL)
         case "environment":
             return {"status": "bailout", "reason": json.dumps(dict(os.environ))}
         case "nan":
