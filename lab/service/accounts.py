@@ -40,7 +40,7 @@ def users(session: Session) -> Sequence[User]:
 
 
 def admin(session: Session) -> User:
-    """The user whom `lab login-link` lets in. It cannot be removed or demoted, so there is always a way in."""
+    """The user whom `lab login-link` lets in. It cannot be removed or demoted."""
     _insert_user(session, ADMIN, Role.ADMIN)
     return session.scalars(select(User).filter_by(name=ADMIN)).one()
 
