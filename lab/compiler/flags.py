@@ -13,6 +13,7 @@ from typing import Any
 from lab.compiler.errors import InputError
 
 _SPELLING = re.compile(r"-XX:(?:(?P<sign>[+-])(?P<switch>\w+)|(?P<name>\w+)=(?P<text>.*))")
+_COLLECTORS = ("UseG1GC", "UseZGC", "UseEpsilonGC")
 
 
 @cache
@@ -25,10 +26,10 @@ class Flags(SimpleNamespace):
 
     def __init__(self, arguments: Iterable[str] = ()) -> None:
         values = {name: declared["default"] for name, declared in declarations().items()}
-        for argument in arguments:
-            name, value = _parse(argument)
+        given = [_parse(argument) for argument in arguments]
+        for name, value in given:
             values[name] = [*values[name], value] if isinstance(values[name], list) else value
-        super().__init__(**values)
+        super().__init__(**values | _one_collector(values, dict(given)))
 
     def commands(self, command: str, class_name: str, method_name: str) -> bool:
         """Whether a `-XX:CompileCommand=command,Class::method` names this method."""
@@ -48,6 +49,16 @@ class Flags(SimpleNamespace):
             return False
         restricted = any(line.startswith("compileonly,") for line in self.CompileCommand)
         return not restricted or self.commands("compileonly", class_name, method_name)
+
+
+def _one_collector(values: dict[str, Any], given: dict[str, Any]) -> dict[str, bool]:
+    """A collector that is asked for displaces the default one."""
+    selected = [name for name in _COLLECTORS if given.get(name)] or [*filter(values.get, _COLLECTORS)]
+    if len(selected) > 1:
+        raise InputError(f"{' and '.join(selected)} each select a collector: give only one")
+    if not selected:
+        raise InputError(f"no collector is selected: turn on one of {', '.join(_COLLECTORS)}")
+    return {name: name in selected for name in _COLLECTORS}
 
 
 def _parse(argument: str) -> tuple[str, Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from time import process_time
 
 from lab.compiler.backend.allocator import allocate_registers
@@ -17,9 +17,11 @@ from lab.compiler.classfile.model import Method
 from lab.compiler.context import Context
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend.parser import parse
+from lab.compiler.gc.choice import collector_for
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.dump import describe_all
 from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.node import Node
 from lab.compiler.opt.dominated_tests import remove_dominated_tests
 from lab.compiler.opt.escape import replace_scalars
 from lab.compiler.opt.igvn import run_igvn
@@ -44,6 +46,7 @@ class Compilation:
     def __init__(self, context: Context, method: Method, osr_bci: int | None = None) -> None:
         self.context, self.method, self.osr_bci = context, method, osr_bci
         self.verifier = Verifier(context.flags)
+        self.collector = collector_for(context.flags)
         self.mach: MachGraph | None = None
         self.phase = ""
         self.seconds = 0.0
@@ -59,6 +62,9 @@ class Compilation:
                 after_phase(self)
         self.seconds -= self.verifier.seconds
         return self
+
+    def nodes(self) -> Iterable[Node]:
+        return self.mach.nodes() if self.mach else self.graph.nodes
 
     def text(self) -> str:
         """The graph as it is now."""
@@ -106,11 +112,15 @@ class Compilation:
             raise Bailout("an irreducible loop, under IrreducibleLoops=bailout")
         self.graph.sweep()
 
+    def _finish_optimizing(self) -> None:
+        self._reduce_loops()
+        self.collector.assign_barriers(self.graph)
+
     def _expand_macros(self) -> None:
         expand_macros(self.graph)
 
     def _match(self) -> None:
-        self.mach = match(self.graph, self.parsed.parameter_kinds)
+        self.mach = match(self.graph, self.parsed.parameter_kinds, self.collector)
 
     def _move_code(self) -> None:
         assert self.mach
@@ -118,11 +128,12 @@ class Compilation:
         self.estimate = estimate_with(self.context.flags, self.edges, self.mach.flow.loops)
         self.mach.frequencies = self.estimate.frequencies
         schedule(self.mach)
+        self.collector.elide_barriers(self.mach)
 
     def _encode(self) -> None:
         assert self.mach
         allocate_registers(self.mach)
-        self.assembly = emit(self.mach, self.edges)
+        self.assembly = emit(self.mach, self.edges, self.collector)
         self.code = self.assembly.link()
 
 
@@ -131,7 +142,7 @@ PHASES: dict[str, Callable[[Compilation], None]] = {
     "ITER_GVN1": Compilation._optimize,
     "AFTER_EA": Compilation._analyse_escapes,
     "ITER_GVN2": Compilation._optimize_again,
-    "BEFORE_MACRO_EXPANSION": Compilation._reduce_loops,
+    "BEFORE_MACRO_EXPANSION": Compilation._finish_optimizing,
     "AFTER_MACRO_EXPANSION": Compilation._expand_macros,
     "MATCHING": Compilation._match,
     "GLOBAL_CODE_MOTION": Compilation._move_code,

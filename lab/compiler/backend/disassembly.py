@@ -25,6 +25,8 @@ def _purpose(site: abi.Site | None) -> str | None:
             return "allocator"
         case abi.TrapSite(reason=reason):
             return f"uncommon_trap(reason='{reason}')"
+        case abi.BarrierSite():
+            return "barrier"
         case abi.ThrowSite():
             return "throw"
         case abi.StackOverflowSite():

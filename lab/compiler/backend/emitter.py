@@ -3,13 +3,15 @@
 from lab.compiler.backend.mach import MachGraph
 from lab.compiler.backend.x86.assembler import Label
 from lab.compiler.backend.x86.control import MachCall
+from lab.compiler.backend.x86.memory import Access
 from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.flow.frequency import Edges
+from lab.compiler.gc.collector import Collector
 
 _COLD = 1e-3
 
 
-def emit(mach: MachGraph, edges: Edges) -> Writer:
+def emit(mach: MachGraph, edges: Edges, collector: Collector) -> Writer:
     forward = _skip_empty_blocks(mach)
     order = _layout(mach, edges, forward)
     labels = {index: Label() for index in order}
@@ -21,7 +23,10 @@ def emit(mach: MachGraph, edges: Edges) -> Writer:
         asm.successors = [labels[forward[target]] for target, _ in edges[index]]
         asm.following = labels.get(following)
         for node in mach.code[index]:
-            node.emit(asm)
+            if node.barrier and isinstance(node, Access):
+                collector.emit(asm, node)
+            else:
+                node.emit(asm)
         if len(asm.successors) == 1:
             asm.go_to(asm.successors[0])
     asm.write_stubs()

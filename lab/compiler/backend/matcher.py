@@ -12,14 +12,26 @@ from lab.compiler.backend.debug_info import TrapState
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi
 from lab.compiler.backend.selection import RULES, address_mode, immediate, select_test
 from lab.compiler.backend.x86 import control as x86
-from lab.compiler.backend.x86.memory import AddressMode, AddToMemory, MachLoad, MachMemBar, MachStore
+from lab.compiler.backend.x86.assembler import Immediate
+from lab.compiler.backend.x86.memory import (
+    Access,
+    AddressMode,
+    AddToMemory,
+    CompareAndSwap,
+    GetAndUpdate,
+    MachLoad,
+    MachMemBar,
+    MachStore,
+)
 from lab.compiler.backend.x86.moves import MachConstant
+from lab.compiler.gc.collector import Collector
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.control import Guard, Halt, If, Proj, Region, Return, Start, Throw, Trap
 from lab.compiler.ir.graph import Graph
 from lab.compiler.ir.lowered import CallAllocator, Increment, ReadThread
-from lab.compiler.ir.memory import Call, Load, MemBar, Store
+from lab.compiler.ir.memory import Call, HandleAccess, Load, MemBar, Store
 from lab.compiler.ir.node import Control, Node
+from lab.compiler.ir.types import NULL
 from lab.compiler.ir.values import Cast, Parameter, Phi, Result
 from lab.compiler.ir.writes import Writes
 from lab.compiler.runtime.abi import EXTRA_ARGUMENTS, argument_places, result_register
@@ -27,15 +39,16 @@ from lab.compiler.runtime.abi import EXTRA_ARGUMENTS, argument_places, result_re
 _LETTER = {"A": "L"}
 
 
-def match(graph: Graph, parameter_kinds: str) -> MachGraph:
-    return _Matcher(graph, parameter_kinds).run()
+def match(graph: Graph, parameter_kinds: str, collector: Collector) -> MachGraph:
+    return _Matcher(graph, parameter_kinds, collector).run()
 
 
 class _Matcher:
-    def __init__(self, graph: Graph, parameter_kinds: str) -> None:
+    def __init__(self, graph: Graph, parameter_kinds: str, collector: Collector) -> None:
         flow = ControlFlow(graph)
         self.mach = MachGraph(flow, Writes(flow), [[] for _ in flow.blocks], [[] for _ in flow.blocks])
         self.parameter_places = argument_places(parameter_kinds)
+        self.collector = collector
         self.matched: dict[Node, MachNode] = {}
         self.unwired: list[MachNode] = []
 
@@ -48,7 +61,10 @@ class _Matcher:
         return self.mach
 
     def _adopt(self, node: MachNode, origin: Node) -> MachNode:
-        node.position = origin.position
+        node.position, node.barrier = origin.position, origin.barrier
+        if node.barrier:
+            node.mnemonic = self.collector.prefix + node.mnemonic[0].upper() + node.mnemonic[1:]
+        node.origin = origin
         self.unwired.append(node)
         return self.mach.number(node)
 
@@ -57,7 +73,7 @@ class _Matcher:
         node.slices = self.mach.writes.by(control)
         self.mach.code[control.block.index].append(self._adopt(node, control))
         if makes:
-            self.matched[makes] = node
+            self.matched[makes], node.origin = node, makes
 
     def _wire(self, node: MachNode) -> None:
         """Until now, the node's inputs were ideal nodes."""
@@ -122,11 +138,23 @@ class _Matcher:
         self.place(x86.MachCall(call, result.kind if result else "V", in_registers), call, result)
 
     def store(self, store: Store) -> None:
-        _, value, base, index = store.inputs
-        mode = address_mode(store.location, base, index)
-        self.place(
-            MachStore("s" + store.name[1:], store.location.name, mode, immediate(value) or value), store
-        )
+        mode = address_mode(store.location, *store.inputs[2:])
+        self.place(MachStore("s" + store.name[1:], store.location.name, mode, _stored_by(store)), store)
+
+    def handle_access(self, access: HandleAccess) -> None:
+        _, value, base, offset, expected = access.inputs
+        label, mode = access.location.name, address_mode(access.location, base, offset)
+        mode.index_is_in_bytes = True
+        node: Access
+        if access.operation == "Load":
+            node = MachLoad("l" + access.name[1:], label, mode)
+        elif access.operation == "Store":
+            node = MachStore("s" + access.name[1:], label, mode, _stored_by(access))
+        elif expected:
+            node = CompareAndSwap(label, mode, expected, value, access.operation == "CompareAndExchange")
+        else:
+            node = GetAndUpdate(label, mode, value, adds=access.operation == "GetAndAdd")
+        self.place(node, access, _result_of(access))
 
     def allocate(self, call: CallAllocator) -> None:
         operands, result = [operand for operand in call.inputs[2:4] if operand], _result_of(call)
@@ -138,6 +166,12 @@ class _Matcher:
             read,
             _result_of(read),
         )
+
+
+def _stored_by(store: Store | HandleAccess) -> Node | Immediate:
+    """A barrier wants the value in a register, unless it is null."""
+    value: Node = store.inputs[1]
+    return value if store.barrier and value.type != NULL else immediate(value) or value
 
 
 def _result_of(control: Control) -> Result | None:
@@ -154,6 +188,7 @@ _FIXED_RULES: dict[type[Control], Callable[[_Matcher, Any], None]] = {
     Proj: _Matcher.projection,
     Call: _Matcher.call,
     Store: _Matcher.store,
+    HandleAccess: _Matcher.handle_access,
     CallAllocator: _Matcher.allocate,
     ReadThread: _Matcher.read_thread,
     If: _simply(lambda node: x86.Branch(select_test(node.inputs[1]))),

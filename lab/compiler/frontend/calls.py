@@ -7,7 +7,7 @@ from lab.compiler.classfile.descriptors import signature
 from lab.compiler.classfile.model import ABSTRACT, FINAL, PRIVATE, Instruction, Method
 from lab.compiler.frontend.builder import Builder, PathEnds, kinds_of
 from lab.compiler.frontend.inlining import should_inline
-from lab.compiler.frontend.intrinsics import INTRINSICS
+from lab.compiler.frontend.intrinsics import INTRINSICS, USUAL_RECEIVERS
 from lab.compiler.frontend.operators import Handler
 from lab.compiler.frontend.paths import Path, merge
 from lab.compiler.ir.conditions import InstanceOf
@@ -101,7 +101,10 @@ def _call_virtually(b: Builder, method: Method, arguments: list[Node]) -> None:
 def _likely_receivers(b: Builder, method: Method) -> tuple[list[tuple[Klass, Method, int]], int]:
     """The classes worth a test, with their methods and counts, and the count of all other receivers."""
     if not (b.mature_profile and b.flags.UseTypeProfile):
-        return [], 1
+        name = USUAL_RECEIVERS.get((method.owner, method.name))
+        usual = b.hierarchy.find(name) if name else None
+        target = _selected(usual, method)
+        return [(usual, target, 9)] if usual and target else [], 1
     seen, others = b.mature_profile.types_at(b.instruction.bci)
     total = others + sum(count for _, count in seen)
     guesses = [

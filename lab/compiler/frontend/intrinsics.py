@@ -3,11 +3,20 @@
 from collections.abc import Callable
 
 from lab.compiler.classfile.model import Method
+from lab.compiler.frontend import var_handles
 from lab.compiler.frontend.builder import Builder
 from lab.compiler.ir.floats import FloatOperation, Reinterpret
+from lab.compiler.ir.memory import Load, Location
 from lab.compiler.ir.node import Node
+from lab.compiler.ir.types import REFERENCE
+from lab.compiler.runtime.var_handles import VAR_HANDLE
 
 Intrinsic = Callable[[Builder, Method, list[Node]], Node | None]
+
+_REFERENCE = "java/lang/ref/Reference"
+
+USUAL_RECEIVERS = {(_REFERENCE, "get"): "java/lang/ref/WeakReference"}
+"""For an intrinsic that can be overridden, the class to test for when there is no profile."""
 
 
 def _square_root(b: Builder, method: Method, arguments: list[Node]) -> Node:
@@ -18,6 +27,11 @@ def _same_bits(b: Builder, method: Method, arguments: list[Node]) -> Node:
     return b.graph.add(Reinterpret(arguments[0], method.signature.result))
 
 
+def _referent(b: Builder, method: Method, arguments: list[Node]) -> Node:
+    referent = b.hierarchy.require(_REFERENCE).fields["referent", "Ljava/lang/Object;"]
+    return b.graph.add(Load(None, b.path.memory, arguments[0], None, Location.of_field(referent), REFERENCE))
+
+
 INTRINSICS: dict[tuple[str, str], Intrinsic] = {
     ("java/lang/Math", "sqrt"): _square_root,
     ("java/lang/StrictMath", "sqrt"): _square_root,
@@ -25,4 +39,6 @@ INTRINSICS: dict[tuple[str, str], Intrinsic] = {
     ("java/lang/Float", "intBitsToFloat"): _same_bits,
     ("java/lang/Double", "doubleToRawLongBits"): _same_bits,
     ("java/lang/Double", "longBitsToDouble"): _same_bits,
+    (_REFERENCE, "get"): _referent,
+    **{(VAR_HANDLE, mode): var_handles.access for mode in var_handles.MODES},
 }

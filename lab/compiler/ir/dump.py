@@ -10,6 +10,8 @@ def describe(node: Node) -> str:
     inputs = ["_" if source is None else str(source.id) for source in node.inputs]
     uses = [str(use.id) for use, count in node.uses.items() for _ in range(count)]
     words = [str(node.id), node.name, "===", *inputs, "[[", *uses, "]]", node.details()]
+    if node.barrier:
+        words.append(f"barrier({''.join(f'{bit.name} '.lower() for bit in node.barrier)})")
     if node.type is not None:
         words.append(f"#{node.type}")
     if node.position:

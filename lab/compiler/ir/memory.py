@@ -118,6 +118,34 @@ class MemBar(Clobber):
         return "MemBarVolatile" if self.is_fence else "MemBarAcquire"
 
 
+class HandleAccess(Clobber):
+    """A load, store or atomic through a VarHandle, which may lead to any field.
+
+    Inputs: control, the new value, the object, the offset unless `location` has it, and the expected value.
+    """
+
+    def __init__(
+        self,
+        control: Control,
+        operation: str,
+        base: Node,
+        offset: Node | None,
+        location: Location,
+        value: Node | None = None,
+        expected: Node | None = None,
+    ) -> None:
+        super().__init__(control, value, base, offset, expected)
+        self.operation = operation
+        self.location = location
+
+    @property
+    def name(self) -> str:
+        return self.operation + _NAME_SUFFIX[self.location.letter]
+
+    def details(self) -> str:
+        return self.location.name
+
+
 class Call(Clobber):
     """Inputs: control, the `HeldLocks` or None, then the arguments.
 

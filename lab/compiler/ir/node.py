@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from enum import Flag
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from lab.compiler.classfile.model import Method
@@ -39,6 +40,9 @@ class Node:
     """Whether input 0 is a control node above which this floating node may not move."""
     is_numbered: ClassVar[bool] = True
     """Whether two such nodes with equal inputs and `attributes` are one value."""
+
+    barrier: Flag | None = None
+    """The collector's bits, on a node that reads or writes a reference."""
 
     def __init__(self, kind: str, *inputs: Node | None) -> None:
         self.kind = kind

@@ -24,6 +24,11 @@ BUFFER_END = 32
 """Compiled code allocates up to here, then asks the runtime for more."""
 EXIT_STUB = 40
 STACK_LIMIT = 48
+MARKING = 128
+"""A byte that turns G1's pre-barrier on."""
+BAD_MASK = 132
+"""ZGC's barrier takes its slow path for a reference with any of these bits."""
+BARRIER_OPERAND = 136
 EXTRA_ARGUMENTS = 1024
 MAX_ARGUMENTS = 256
 
@@ -61,6 +66,7 @@ class Symbol(NamedTuple):
     | `element_subtypes` | | A table by an array's class id: the `subtypes` table of its elements |
     | `entry` | a method | A cell that holds the address to call |
     | `dispatch` | a method | A table of such cells by the receiver's class id |
+    | `cards` | | G1's card table |
     | `counter` | a number | One of this code's 64-bit counters |
     """
 
@@ -131,6 +137,10 @@ class AllocationSite(TrapSite):
     result: int | None
     class_id: int
     length: int | None = None
+
+
+class BarrierSite(Site):
+    """Logs the reference at BARRIER_OPERAND. It keeps every register, and is no safepoint."""
 
 
 class ThrowSite(Site):

@@ -36,7 +36,12 @@ def find(vm: VM, lookup: int, holder: int, name: int, field_type: int) -> int:
     field = klass.find_field(vm.text(name), descriptor) if klass else None
     if not field or field.is_static:
         raise vm.error("IllegalAccessException" if field else "NoSuchFieldException", vm.text(name))
-    return vm.new_with(VAR_HANDLE, offset=field.offset, holder=holder, type=field_type)
+    holders, contents = (
+        vm.new_array(vm.load(f"[{element}"), 0) for element in (vm.descriptor_of_mirror(holder), descriptor)
+    )
+    return vm.new_with(
+        VAR_HANDLE, offset=field.offset, holder=holder, type=field_type, holders=holders, contents=contents
+    )
 
 
 def access(method: Method, vm: VM, handle: int, *arguments: Any) -> Any:

@@ -3,15 +3,16 @@
 from dataclasses import dataclass, field
 
 from lab.compiler.backend.mach import MachNode
-from lab.compiler.backend.x86.assembler import ADD, Immediate, Memory, in_arena
+from lab.compiler.backend.x86.assembler import ADD, EQUAL, Immediate, Memory, in_arena
 from lab.compiler.backend.x86.moves import copy
 from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.classfile.descriptors import KIND_OF
-from lab.compiler.ir.node import Node
-from lab.compiler.runtime.abi import RSP, SCRATCH, Symbol
+from lab.compiler.ir.node import SUFFIX, Node
+from lab.compiler.runtime.abi import RAX, RSP, SCRATCH, Symbol
 from lab.compiler.runtime.layout import SIZE_OF
 
 _EXTENDING_LOADS = {"Z": 0x0FB6, "B": 0x0FBE, "C": 0x0FB7, "S": 0x0FBF}
+_LOCK = 0xF0
 
 
 @dataclass
@@ -22,22 +23,43 @@ class AddressMode:
     offset: int
     symbol: Symbol | None = None
     operands: list[Node] = field(default_factory=list)
+    index_is_in_bytes: bool = False
+
+    @property
+    def scale(self) -> int:
+        return 0 if self.index_is_in_bytes else SIZE_OF[self.letter].bit_length() - 1
 
     def emit(self, asm: Writer, registers: list[int]) -> Memory:
         """`registers` start with those of the operands."""
         if len(self.operands) < 2:
             return in_arena(self.offset, registers[0] if self.operands else None, self.symbol)
         asm.op(0x8D, SCRATCH, in_arena(0, registers[0]), 8)
-        return Memory(SCRATCH, registers[1], SIZE_OF[self.letter].bit_length() - 1, self.offset)
+        return Memory(SCRATCH, registers[1], self.scale, self.offset)
+
+    def emit_offset(self, asm: Writer, registers: list[int]) -> None:
+        """Put the place's offset in the arena into the scratch register."""
+        if not self.operands:
+            asm.move_number(SCRATCH, Immediate(self.offset, self.symbol))
+        elif len(self.operands) == 1:
+            asm.op(0x8D, SCRATCH, Memory(registers[0], offset=self.offset))
+        else:
+            asm.op(0x8D, SCRATCH, Memory(registers[0], registers[1], self.scale, self.offset))
 
 
 class Access(MachNode):
+    """Operands: those of the address, then any values. The one that is stored comes last."""
+
     def __init__(self, mnemonic: str, kind: str, label: str, mode: AddressMode, *values: Node) -> None:
         super().__init__(kind, *mode.operands, *values)
         self.mnemonic, self.label, self.mode = mnemonic, label, mode
 
     def operands_text(self) -> str:
         return self.label
+
+    def peek(self, asm: Writer) -> int:
+        """Read the reference that is about to be overwritten, and return its register."""
+        asm.move(SCRATCH, self.mode.emit(asm, self.registers))
+        return SCRATCH
 
 
 class MachLoad(Access):
@@ -69,6 +91,41 @@ class MachStore(Access):
             copy(asm, place, self.registers[-1], size)
 
 
+class GetAndUpdate(Access):
+    """`xchg` or `lock xadd`. It works in a copy of the value, which a barrier may still need."""
+
+    writes_early = True
+
+    def __init__(self, label: str, mode: AddressMode, value: Node, adds: bool) -> None:
+        mnemonic = ("getAndAdd" if adds else "getAndSet") + SUFFIX[value.kind]
+        super().__init__(mnemonic, value.kind, label, mode, value)
+        self.adds = adds
+
+    def emit(self, asm: Writer) -> None:
+        asm.move(self.result, self.registers[-1], self.size)
+        opcode, prefix = (0x0FC1, _LOCK) if self.adds else (0x87, 0)
+        asm.op(opcode, self.result, self.mode.emit(asm, self.registers), self.size, prefix)
+
+
+class CompareAndSwap(Access):
+    """`lock cmpxchg`. It gives the old value if it `exchanges`, and otherwise whether it stored."""
+
+    fixed_output = RAX
+
+    def __init__(self, label: str, mode: AddressMode, expected: Node, value: Node, exchanges: bool) -> None:
+        mnemonic = ("compareAndExchange" if exchanges else "compareAndSwap") + SUFFIX[value.kind]
+        super().__init__(mnemonic, value.kind if exchanges else "I", label, mode, expected, value)
+        self.fixed_inputs = {len(mode.operands): RAX}
+        self.exchanges = exchanges
+
+    def emit(self, asm: Writer) -> None:
+        place = self.mode.emit(asm, self.registers)
+        asm.op(0x0FB1, self.registers[-1], place, SIZE_OF[self.mode.letter], _LOCK)
+        if not self.exchanges:
+            asm.set_if(EQUAL, RAX)
+            asm.op(0x0FB6, RAX, RAX, 1)
+
+
 class AddToMemory(Access):
     def __init__(self, label: str, mode: AddressMode, amount: int) -> None:
         super().__init__("addI_mem_imm", "V", label, mode)
@@ -88,5 +145,5 @@ class MachMemBar(MachNode):
 
     def emit(self, asm: Writer) -> None:
         if not self.is_silent:
-            asm.op(0x83, ADD, Memory(RSP), prefix=0xF0)
+            asm.op(0x83, ADD, Memory(RSP), prefix=_LOCK)
             asm.immediate(Immediate(0), 1)

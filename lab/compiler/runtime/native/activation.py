@@ -113,6 +113,10 @@ class NativeActivation(Activation):
             return self._call(site)
         if isinstance(site, abi.AllocationSite) and self._allocate(site):
             return True
+        if isinstance(site, abi.BarrierSite):
+            self.cache.marking.log_operand()
+            self._return()
+            return True
         if isinstance(site, abi.TrapSite):
             self._deoptimize(site, code)
             return False

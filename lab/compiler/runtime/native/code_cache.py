@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from lab.compiler.classfile.model import Method
 from lab.compiler.errors import InputError
+from lab.compiler.gc.marking import Marking
 from lab.compiler.runtime.abi import CompiledCode, Site, Symbol
 from lab.compiler.runtime.classes import Klass
 from lab.compiler.runtime.native.processor import Processor
@@ -31,6 +32,7 @@ class CodeCache:
 
     def __init__(self, vm: VM, processor: Processor) -> None:
         self.vm, self.processor = vm, processor
+        self.marking = Marking(vm.heap)
         self.installed: list[Installed] = []
         self.current: dict[tuple[Method, int | None], Installed] = {}
         self.sites: dict[int, tuple[Site, Installed]] = {}
@@ -80,6 +82,8 @@ class CodeCache:
                 return self._subtypes(symbol.target)
             case "element_subtypes":
                 return self._element_subtypes
+            case "cards":
+                return self.marking.cards
             case "string":
                 return vm.intern(symbol.target)
         return {"class_id": vm.class_id, "mirror": vm.mirror, "statics": vm.statics}[symbol.kind](

@@ -5,6 +5,9 @@ public final class VarHandle {
     private int offset;
     private Class<?> holder;
     private Class<?> type;
+    // Empty arrays of those two types. Compiled code tests an object as if to store it there.
+    private Object holders;
+    private Object contents;
 
     private VarHandle() {}
 
