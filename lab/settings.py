@@ -28,6 +28,7 @@ class Settings(BaseSettings):
     repository: Path | None = Field(default_factory=_own_checkout)
     secret_key: str | None = Field(default=None, repr=False)
     anonymous_reading: bool = True
+    notify_urls: str = Field(default="", repr=False)
 
     url: str | None = None
     token: str | None = Field(default=None, repr=False)
@@ -35,6 +36,8 @@ class Settings(BaseSettings):
     case_seconds: PositiveFloat = 120
     subject_megabytes: PositiveInt = 4096
     lease_seconds: PositiveFloat = 30
+    retention_days: int = Field(default=90, ge=1, le=36500)
+    timing_seconds: float = Field(default=40, ge=0, allow_inf_nan=False)
 
     def private_paths(self) -> list[Path]:
         """Where the lab keeps its state and its credentials."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from celery import Task, signals
 
-from lab.service import broker, fleet, schedules, sweeper
+from lab.service import broker, explanations, fleet, schedules, sweeper
 from lab.service.work import work_once
 from lab.store.database import transaction
 from workers.heartbeat import Heartbeat
@@ -26,8 +26,15 @@ def _keep_to_itself(sender: Any, **_: object) -> None:
     sender.options.update(without_mingle=True, without_gossip=True, without_heartbeat=True)
 
 
+def _start_notifying(**_: object) -> None:
+    from lab.service import notifications  # Apprise is slow to import, and workers have no use for it.
+
+    notifications.start()
+
+
 def work(task: Task) -> None:
-    work_once(task.request.hostname)
+    if not explanations.work_once():
+        work_once(task.request.hostname)
 
 
 def fire_schedules() -> None:
@@ -37,6 +44,7 @@ def fire_schedules() -> None:
 
 
 signals.worker_init.connect(_keep_to_itself)
+signals.beat_init.connect(_start_notifying)
 app.task(work, name=broker.WORK, bind=True)
 app.task(sweeper.sweep, name=broker.SWEEP)
 app.task(fire_schedules, name=broker.FIRE_SCHEDULES)

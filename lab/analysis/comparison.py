@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple
 
+from lab.analysis import samples
 from lab.analysis.cases import (
     BAILOUT,
     CRASH,
@@ -19,6 +20,8 @@ from lab.analysis.cases import (
 )
 from lab.analysis.metrics import Metric, Total, show_change
 from lab.analysis.verdicts import Verdict, overall
+
+FAILURES = "failures"  # Stands for the cases that newly fail, where a metric's name could.
 
 _WORST_FIRST = (WRONG, CRASH, TIMEOUT, FAILED, MISSING, BAILOUT)
 
@@ -51,6 +54,23 @@ class Coverage:
 
 
 @dataclass(frozen=True)
+class Timing:
+    """What pairs of processes showed of a timed metric, over a sample of the cases."""
+
+    verdict: Verdict  # Of the sample's total, whatever single cases did.
+    change: float
+    interval: tuple[float, float] | None  # None with too few pairs.
+    pairs: int
+    cases: int
+    cpu: str
+
+    @property
+    def shown(self) -> str:
+        bounds = f" ({self.interval[0]:+.1%} to {self.interval[1]:+.1%})" if self.interval else ""
+        return f"{self.change:+.1%}{bounds}"
+
+
+@dataclass(frozen=True)
 class MetricSummary:
     metric: Metric
     base: Total
@@ -59,6 +79,7 @@ class MetricSummary:
     worse: int = 0  # Cases, by any amount.
     better: int = 0
     regressed: int = 0  # Cases, by more than the tolerance.
+    timing: Timing | None = None  # With it, `base` and `candidate` are the sample's.
 
 
 @dataclass(frozen=True)
@@ -66,15 +87,22 @@ class Summary:
     verdict: Verdict
     cases: Coverage
     metrics: list[MetricSummary]
+    accepted: tuple[str, ...] = ()  # What would be a regression, had someone not accepted it.
 
     @property
     def headline(self) -> str:
         """The verdict in a sentence."""
         if self.verdict is Verdict.ERROR:
             return "Nothing could be compared: no case succeeded on both sides."
+        if self.accepted and self.verdict is not Verdict.REGRESSION:
+            return f"No new regression. Accepted earlier: {'; '.join(self._accepted_causes())}."
+        noisy = any(each.metric.kind == "noisy" for each in self.metrics)
+        if self.verdict is Verdict.INCONCLUSIVE:
+            return "Inconclusive: the samples are too few, or too scattered, to tell a change from noise."
         if self.verdict is Verdict.UNCHANGED:
             if not self.cases.changed:
-                return f"No exact difference in {count(self.cases.compared, 'case')}."
+                difference = "difference beyond noise" if noisy else "exact difference"
+                return f"No {difference} in {count(self.cases.compared, 'case')}."
             changed = f"{self.cases.changed:,} of {count(self.cases.compared, 'case')}"
             return f"No regression: {changed} changed, within the tolerances."
         causes = [_describe(each) for each in self.metrics if each.verdict is self.verdict]
@@ -84,6 +112,13 @@ class Summary:
             causes.insert(0, f"{count(self.cases.fixed, 'case')} stopped failing")
         return f"{self.verdict.capitalize()}: {'; '.join(causes)}."
 
+    def _accepted_causes(self) -> Iterator[str]:
+        if FAILURES in self.accepted:
+            yield f"{count(self.cases.failed, 'case')} newly failed"
+        for each in self.metrics:
+            if each.metric.name in self.accepted:
+                yield _describe(replace(each, verdict=Verdict.REGRESSION))
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -91,9 +126,13 @@ def count(number: int, noun: str) -> str:
 
 def _describe(summary: MetricSummary) -> str:
     metric, base, candidate = summary.metric, summary.base.value, summary.candidate.value
-    if _total_verdict(metric, base, candidate) is not summary.verdict:
+    if summary.timing and summary.timing.verdict is summary.verdict:
+        return f"{metric.title} {summary.timing.shown}"
+    if summary.timing or _total_verdict(metric, base, candidate) is not summary.verdict:
         if summary.regressed:
             return f"{metric.title} much worse in {count(summary.regressed, 'case')}"
+        if metric.kind == "noisy":
+            return f"{metric.title} in some cases, {show_change(base, candidate)} in all"
         return f"{metric.title} in part of the corpora, {show_change(base, candidate)} in all"
     if metric.unit == "ratio" or not base:
         return f"{metric.title} {metric.show(base)} → {metric.show(candidate)}"
@@ -128,8 +167,10 @@ def compare(
     differences: list[Change] = []
     for metric in metrics.values():
         measured = [(a, b) for a, b in pairs if metric.measured(a.metrics) and metric.measured(b.metrics)]
-        moved = list(_moved(metric, measured)) if metric.kind == "exact" else []
+        moved = list(_moved(metric, measured)) if metric.kind != "timed" else []
         summary = _summarize(metric, measured, moved)
+        if metric.kind == "noisy":
+            summary, moved = _beyond_noise(summary, measured, moved)
         if measured and (summary.base.value, summary.candidate.value) != (None, None):
             summaries.append(summary)
             differences += moved
@@ -150,7 +191,8 @@ def combine(summaries: Sequence[Summary]) -> Summary:
         for each in summary.metrics:
             by_name.setdefault(each.metric.name, []).append(each)
     metrics = [
-        MetricSummary(
+        _most_telling(parts)
+        or MetricSummary(
             parts[0].metric,
             Total.of([part.base for part in parts]),
             Total.of([part.candidate for part in parts]),
@@ -162,7 +204,32 @@ def combine(summaries: Sequence[Summary]) -> Summary:
         for parts in by_name.values()
     ]
     cases = Coverage(*map(sum, zip(*(astuple(summary.cases) for summary in summaries), strict=True)))
-    return Summary(overall(summary.verdict for summary in summaries), cases, metrics)
+    accepted = tuple(dict.fromkeys(topic for summary in summaries for topic in summary.accepted))
+    return Summary(overall(summary.verdict for summary in summaries), cases, metrics, accepted)
+
+
+def with_accepted(summary: Summary, topics: Sequence[str]) -> Summary:
+    """Those metrics, or FAILURES, are at a level that was accepted, and against it they are unchanged."""
+    if not topics:
+        return summary
+    metrics = [
+        replace(m, verdict=Verdict.UNCHANGED) if m.metric.name in topics else m for m in summary.metrics
+    ]
+    cases = replace(summary.cases, failed=0) if FAILURES in topics else summary.cases
+    return Summary(_verdict(cases, metrics), summary.cases, metrics, tuple(topics))
+
+
+def amended(summary: Summary, timed: Iterable[MetricSummary]) -> Summary:
+    """With what pairs have found."""
+    found = {each.metric.name: each for each in timed}
+    metrics = [found.get(each.metric.name, each) for each in summary.metrics]
+    return Summary(overall([summary.verdict, *(each.verdict for each in metrics)]), summary.cases, metrics)
+
+
+def _most_telling(parts: Sequence[MetricSummary]) -> MetricSummary | None:
+    """Intervals do not add up, so one corpus speaks for all. Unchanged, only if every one is."""
+    order = [Verdict.REGRESSION, Verdict.IMPROVEMENT, Verdict.INCONCLUSIVE, Verdict.UNCHANGED]
+    return min(parts, key=lambda part: order.index(part.verdict)) if any(p.timing for p in parts) else None
 
 
 def _output_differs(before: CaseResult, after: CaseResult) -> bool:
@@ -215,6 +282,30 @@ def _summarize(
     return MetricSummary(metric, base, candidate, verdict, worse, len(moved) - worse, regressed)
 
 
+def _beyond_noise(
+    as_if_exact: MetricSummary, pairs: Sequence[tuple[CaseResult, CaseResult]], moved: Sequence[Change]
+) -> tuple[MetricSummary, list[Change]]:
+    """Keep of a noisy metric's differences only those that its samples bear out."""
+    metric = as_if_exact.metric
+    taken = {b.case: (a.samples.get(metric.name, ()), b.samples.get(metric.name, ())) for a, b in pairs}
+    tested = {case: p for case, sides in taken.items() if (p := samples.p_value(*sides)) is not None}
+    discovered = samples.discoveries(tested)
+    real = [change for change in moved if change.case in discovered]
+    verdicts = {change.verdict if change.case in discovered else _doubted(change.verdict) for change in moved}
+    total = _total_verdict(metric, as_if_exact.base.value, as_if_exact.candidate.value)
+    verdicts.add(total if samples.sums_differ(list(taken.values())) else _doubted(total))
+    if len(tested) < len(taken):
+        verdicts.add(Verdict.INCONCLUSIVE)
+    verdict = overall(verdicts)
+    if verdict is Verdict.UNCHANGED and Verdict.INCONCLUSIVE in verdicts:
+        verdict = Verdict.INCONCLUSIVE
+    return replace(_summarize(metric, pairs, real), verdict=verdict), real
+
+
+def _doubted(verdict: Verdict) -> Verdict:
+    return verdict if verdict is Verdict.UNCHANGED else Verdict.INCONCLUSIVE
+
+
 def _total_verdict(metric: Metric, base: float | None, candidate: float | None) -> Verdict:
     if base is None or candidate is None:
         return Verdict.INCONCLUSIVE
@@ -227,11 +318,15 @@ def _judge(worsening: float, tolerance: float) -> Verdict:
     return Verdict.REGRESSION if worsening > 0 else Verdict.IMPROVEMENT
 
 
-def _verdict(cases: Coverage, metrics: Iterable[MetricSummary]) -> Verdict:
+def _verdict(cases: Coverage, metrics: Sequence[MetricSummary]) -> Verdict:
     if cases.failed:
         return Verdict.REGRESSION
     if not cases.compared and not cases.fixed:
         return Verdict.ERROR
+    noisy = {each.verdict for each in metrics if each.metric.kind == "noisy"}
+    if noisy == {Verdict.INCONCLUSIVE} and not cases.fixed:
+        moved = (each.verdict for each in metrics if each.verdict is not Verdict.UNCHANGED)
+        return overall(moved)
     at_least = Verdict.IMPROVEMENT if cases.fixed else Verdict.UNCHANGED
     return overall([at_least, *(each.verdict for each in metrics)])
 

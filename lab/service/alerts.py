@@ -5,32 +5,72 @@ from collections.abc import Sequence
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, joinedload
 
+from lab.analysis.comparison import combine
 from lab.analysis.verdicts import Verdict
-from lab.service import paging
+from lab.service import findings, paging
 from lab.store.columns import utcnow
-from lab.store.database import get, upsert
-from lab.store.models import Alert, AlertState, Job, User
+from lab.store.database import get, lock, upsert
+from lab.store.models import Alert, AlertState, Job, Schedule, Status, User
 
 UNRESOLVED = (AlertState.OPEN, AlertState.ACKNOWLEDGED)
 
 
 def review(session: Session, job: Job) -> None:
-    """Raise the alert that a job which has just ended calls for, if any."""
+    """For a job that has just ended: excuse what was accepted, close what has recovered, and raise its alert."""
+    if job.quiet:
+        return
+    if job.status is Status.DONE:
+        looks = [findings.Hindsight(session, comparison) for comparison in job.comparisons]
+        for look in looks:
+            look.apply_acceptances()
+        if any(look.summary.accepted for look in looks):
+            whole = combine([look.summary for look in looks])
+            job.verdict, job.headline = whole.verdict, whole.headline
+        ended = {alert for look in looks for alert in look.end_findings()} if job.history else set()
+        for alert in ended | _failed_nights(session, job):
+            if alert.state in UNRESOLVED and not findings.current(session, alert):
+                set_state(session, alert.id, AlertState.RECOVERED, note=f"Job {job.id} no longer shows it.")
     if job.verdict is Verdict.REGRESSION or (job.verdict is Verdict.ERROR and job.schedule_id):
-        news = {"job_id": job.id, "headline": job.headline}
-        new = upsert(session, Alert).values(patch_id=job.patch_id, **news)
-        if job.schedule_id:  # What a nightly finds matters more than someone's trial of the same commit.
-            session.execute(new.on_conflict_do_update(index_elements=["patch_id"], set_=news))
-        else:
-            session.execute(new.on_conflict_do_nothing())
-    elif (alert := for_job(session, job)) and alert.job_id == job.id and alert.state in UNRESOLVED:
-        set_state(session, alert.id, AlertState.RECOVERED, note="The job passed when it was tried again.")
+        _raise(session, job)
 
 
-def raise_unsubmitted(session: Session, headline: str) -> None:
+def raise_unsubmitted(session: Session, schedule: Schedule, cause: str) -> None:
     """For a night that did not even get a job. The same cause again is no news."""
+    headline = f"The schedule {schedule.name} could not run. {cause}"
     if not session.scalar(select(Alert.id).where(Alert.headline == headline, Alert.state.in_(UNRESOLVED))):
-        session.add(Alert(headline=headline))
+        session.add(Alert(headline=headline, schedule_id=schedule.id))
+
+
+def _raise(session: Session, job: Job) -> None:
+    new = upsert(session, Alert).values(patch_id=job.patch_id, job_id=job.id, headline=job.headline)
+    # Updating the alert that is there also locks it.
+    one = new.on_conflict_do_update(index_elements=["patch_id"], set_={"headline": Alert.headline})
+    alert = lock(session, Alert, session.scalars(one.returning(Alert.id)).one())
+    regressed = job.verdict is Verdict.REGRESSION
+    # What a nightly found matters more than someone's trial of that commit, or a later failure to measure it.
+    if (alert.job and alert.job.history and not job.history) or (
+        not regressed and findings.current(session, alert)
+    ):
+        return
+    has_news = findings.record(session, alert, job)
+    is_back = alert.state is AlertState.RECOVERED or (regressed and alert.state is AlertState.ACCEPTED)
+    if has_news or is_back or job.history:
+        alert.job, alert.headline = job, job.headline or ""
+    if (has_news or is_back) and alert.state not in UNRESOLVED:
+        set_state(session, alert.id, AlertState.OPEN, note=f"Job {job.id} found more.")
+
+
+def _failed_nights(session: Session, job: Job) -> set[Alert]:
+    """The alerts that this job answers just by being measured."""
+    failed = (Job.status == Status.FAILED) & (Job.id < job.id) & (Job.history == job.history)
+    answered = (Job.id == job.id) | failed if job.history else Job.id == job.id
+    if job.schedule_id:
+        answered |= (Alert.schedule_id == job.schedule_id) & (Alert.created_at < job.created_at)
+    if job.verdict is Verdict.REGRESSION:  # Then its own patch's alert is about to be raised.
+        answered &= Alert.patch_id.is_distinct_from(job.patch_id)
+    return set(
+        session.scalars(select(Alert).outerjoin(Alert.job).where(Alert.state.in_(UNRESOLVED), answered))
+    )
 
 
 def set_state(

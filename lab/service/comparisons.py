@@ -6,10 +6,10 @@ from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lab.analysis.cases import OK, CaseResult
 from lab.analysis.comparison import Change, Summary, combine, compare, count
-from lab.analysis.metrics import METRICS
 from lab.analysis.verdicts import Verdict
-from lab.service import alerts, paging, runs
+from lab.service import alerts, paging, runs, timings, tolerances
 from lab.store import results
 from lab.store.columns import utcnow
 from lab.store.database import get, lock, transaction
@@ -60,30 +60,40 @@ def settle_jobs_of(run_id: int) -> None:
 def settle(session: Session, job_id: int) -> None:
     """Bring a job up to date with its runs. Whoever comes second finds nothing to do."""
     job = get(session, Job, job_id)
-    if job.status not in ACTIVE or job.status is _status_of_runs(job):
+    if job.status not in ACTIVE or job.status is _status_of_work(session, job):
         return
     session.flush()
     session.expire_all()
     if lock(session, Job, job_id).status not in ACTIVE:
         return
-    job.status = _status_of_runs(job)
+    job.status = _status_of_work(session, job)
     if job.status in ACTIVE:
         return
-    job.finished_at = utcnow()
     if job.status is Status.FAILED:
         _blame_run(job, next(run for run in runs.of_job(job) if run.status is Status.FAILED))
         runs.cancel_unwanted(session, job)
+    elif timings.finish(session, job):
+        whole = job_summary(job)
+        assert whole
+        job.verdict, job.headline = whole.verdict, whole.headline
     else:
         _conclude(session, job)
-    alerts.review(session, job)
+        if job.status is Status.DONE and timings.start(session, job):
+            job.status = Status.RUNNING
+            if job.verdict is not Verdict.REGRESSION:  # No timing can undo that, so its alert need not wait.
+                job.verdict = None
+                return
+    job.finished_at = None if job.status in ACTIVE else utcnow()
+    if job.night_id is None or (job.verdict is Verdict.REGRESSION and not job.quiet):
+        alerts.review(session, job)
 
 
-def _status_of_runs(job: Job) -> Status:
+def _status_of_work(session: Session, job: Job) -> Status:
     statuses = {run.status for run in runs.of_job(job)}
     if Status.FAILED in statuses:
         return Status.FAILED
     if statuses == {Status.DONE}:
-        return Status.DONE
+        return Status.RUNNING if timings.under_way(session, job) else Status.DONE
     return Status.RUNNING if Status.RUNNING in statuses else job.status
 
 
@@ -98,7 +108,8 @@ def _conclude(session: Session, job: Job) -> None:
     for comparison in job.comparisons:
         base = results.load(session, comparison.base_id)
         candidate = results.load(session, comparison.candidate_id)
-        found, comparison.changes = compare(base, candidate, METRICS)
+        metrics = tolerances.metrics_of(session, comparison.candidate.corpus.name)
+        found, comparison.changes = compare(base, candidate, metrics)
         comparison.verdict, comparison.summary = found.verdict, _SUMMARY.dump_python(found, mode="json")
         parts.append(found)
         if found.verdict is Verdict.ERROR:
@@ -116,8 +127,14 @@ def _conclude(session: Session, job: Job) -> None:
             comparison.verdict = Verdict.INCONCLUSIVE
 
 
+def _ok_in(one: dict[str, CaseResult], other: dict[str, CaseResult]) -> dict[str, CaseResult]:
+    return {case: it for case, it in one.items() if case in other and it.status == other[case].status == OK}
+
+
 def _starts_history(session: Session, job: Job) -> bool:
     """Such a job is its own baseline, which proves nothing."""
+    if job.patch_id == job.baseline_id and job.comparisons[0].candidate.corpus.is_imported:
+        return True
     if job.history is None or job.patch_id != job.baseline_id:
         return False
     earlier = select(Job.id).where(Job.history == job.history, Job.id < job.id, Job.status == Status.DONE)

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from lab.service import broker
+from lab.service import broker, builds
 from lab.store.columns import utcnow
 from lab.store.database import after_commit, upsert
-from lab.store.models import BUILT_IN_SUBJECT, Mark, Shard, Status, Worker
+from lab.store.models import BUILT_IN_SUBJECT, Explanation, Mark, Patch, Shard, Status, Worker
 
 HEARTBEAT_SECONDS = 5
 SUBJECTS = (BUILT_IN_SUBJECT,)
@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 
 
 def heartbeat(session: Session, name: str, slots: int) -> None:
-    state = {"slots": slots, "subjects": SUBJECTS, "seen_at": utcnow()}
+    has = builds.here(session)
+    state = {"slots": slots, "subjects": [*SUBJECTS, *has], "builds": has, "seen_at": utcnow()}
     session.execute(
         upsert(session, Worker)
         .values(name=name, **state)
@@ -39,6 +40,17 @@ def live_workers(session: Session) -> Sequence[Worker]:
     return session.scalars(
         select(Worker).where(Worker.seen_at > utcnow() - _SILENCE).order_by(Worker.name)
     ).all()
+
+
+def lacking(session: Session, wanted: Sequence[Patch]) -> list[Patch]:
+    """Those patches whose build no live worker has."""
+    built = [patch for patch in wanted if patch.subject not in SUBJECTS]
+    offered = _offered(live_workers(session)) if built else set()
+    return [patch for patch in built if patch.source_hash not in offered]
+
+
+def _offered(workers: Sequence[Worker]) -> set[str]:
+    return {content for worker in workers for content in worker.builds.values()}
 
 
 def record_beat(session: Session) -> None:
@@ -63,9 +75,14 @@ def wake(session: Session) -> None:
 
     No more than that, so that a sweep or a schedule never waits behind a long queue of messages.
     """
-    idle = sum(worker.slots for worker in live_workers(session)) - shard_count(session, Status.RUNNING)
-    if (wanted := min(idle, shard_count(session, Status.QUEUED))) > 0:
+    idle = sum(worker.slots for worker in live_workers(session)) - _task_count(session, Status.RUNNING)
+    if (wanted := min(idle, _task_count(session, Status.QUEUED))) > 0:
         after_commit(session, lambda: _send(wanted))
+
+
+def _task_count(session: Session, status: Status) -> int:
+    explanations = select(func.count(Explanation.id)).where(Explanation.status == status)
+    return shard_count(session, status) + session.scalars(explanations).one()
 
 
 def _send(times: int) -> None:

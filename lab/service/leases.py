@@ -11,7 +11,8 @@ from lab.service import runs
 from lab.settings import settings
 from lab.store.columns import utcnow
 from lab.store.database import lock
-from lab.store.models import Patch, Run, Shard, Status
+from lab.store.models import ACTIVE, Patch, Run, Shard, Status
+from lab.subjects import cpu
 
 MAX_ATTEMPTS = 3
 
@@ -27,13 +28,13 @@ class Lease:
     attempt: int
 
 
-def claim(session: Session, worker: str, subjects: Sequence[str]) -> Lease | None:
+def claim(session: Session, worker: str, subjects: Sequence[str], builds: Sequence[str] = ()) -> Lease | None:
     """Take the most urgent shard, and among equals the oldest run's."""
     first = (
         select(Shard.id)
         .join(Run)
         .join(Patch)
-        .where(Shard.status == Status.QUEUED, Patch.subject.in_(subjects))
+        .where(Shard.status == Status.QUEUED, Patch.subject.in_(subjects) | Patch.source_hash.in_(builds))
         .order_by(Run.priority.desc(), Run.id, Shard.id)
         .limit(1)
         .with_for_update(of=Shard, skip_locked=True)
@@ -42,27 +43,28 @@ def claim(session: Session, worker: str, subjects: Sequence[str]) -> Lease | Non
     taken = session.execute(
         update(Shard)
         .where(Shard.id == first.scalar_subquery(), Shard.status == Status.QUEUED)
-        .values(status=Status.RUNNING, worker=worker, attempts=Shard.attempts + 1, lease_expires_at=_expiry())
+        .values(status=Status.RUNNING, worker=worker, attempts=Shard.attempts + 1, lease_expires_at=expiry())
         .returning(Shard.id, Shard.run_id, Shard.attempts)
     ).first()
     return Lease(*taken) if taken else None
 
 
 def renew(session: Session, lease: Lease, cases_done: int) -> None:
-    _write(session, lease, lease_expires_at=_expiry(), cases_done=cases_done)
+    _write(session, lease, lease_expires_at=expiry(), cases_done=cases_done)
 
 
 def complete(session: Session, lease: Lease, output: object, cases_done: int) -> None:
     run = lock(session, Run, lease.run_id)
-    _write(session, lease, status=Status.DONE, output=output, cases_done=cases_done)
+    _write(session, lease, status=Status.DONE, output=output, cases_done=cases_done, cpu=cpu.identity())
     runs.advance(session, run)
 
 
 def fail(session: Session, lease: Lease, error: str) -> None:
     """For a failure that another attempt would only repeat."""
     run = lock(session, Run, lease.run_id)
-    _write(session, lease, status=Status.FAILED)
-    runs.fail(session, run, error)
+    _write(session, lease, status=Status.FAILED, output=error)
+    if run.status in ACTIVE:  # A comparison's pairs fail alone.
+        runs.fail(session, run, error)
 
 
 def give_back(session: Session, lease: Lease, cause: str) -> None:
@@ -78,7 +80,7 @@ def expired(session: Session) -> list[tuple[Lease, str | None]]:
     return [(Lease(shard.id, shard.run_id, shard.attempts), shard.worker) for shard in session.scalars(late)]
 
 
-def _expiry() -> datetime:
+def expiry() -> datetime:
     return utcnow() + timedelta(seconds=settings().lease_seconds)
 
 

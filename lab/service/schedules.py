@@ -6,16 +6,18 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cronsim import CronSim, CronSimError
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
 from lab.errors import LabError
-from lab.service import alerts, corpora, history, jobs, patches
+from lab.service import alerts, builds, corpora, history, jobs, patches
 from lab.store.columns import utcnow
 from lab.store.database import get, lock, transaction
-from lab.store.models import Job, Priority, Schedule, Status
+from lab.store.models import BUILT_IN_SUBJECT, Job, Priority, Schedule, Status
 
 NIGHTLY = "nightly"
+
+_NO_BASELINE = "The last night's compiler can no longer be measured, so this patch is its own baseline."
 
 
 class ScheduleRequest(BaseModel):
@@ -24,7 +26,8 @@ class ScheduleRequest(BaseModel):
     name: str = NIGHTLY
     cron: str = "0 2 * * *"
     time_zone: str = "UTC"
-    ref: str = patches.HEAD
+    subject: str = BUILT_IN_SUBJECT
+    ref: str = patches.HEAD  # Of another subject, a build's name.
     flags: list[str] = []
     corpora: list[str] = [corpora.BUNDLED]
     enabled: bool = True
@@ -42,7 +45,7 @@ def save(session: Session, request: ScheduleRequest, schedule_id: int | None = N
             schedule.due_at = due_at
         for key, value in request:
             setattr(schedule, key, value)
-        session.execute(update(Job).where(Job.schedule_id == schedule_id).values(history=request.name))
+        session.execute(update(Job).where(*_nights_of(schedule)).values(history=request.name))
     session.flush()
     return schedule
 
@@ -69,7 +72,7 @@ def add_to_nightly(session: Session, corpus: str) -> Schedule:
 def run_now(session: Session, schedule_id: int) -> Job:
     """An extra night, which leaves the next one where it is."""
     schedule = get(session, Schedule, schedule_id)
-    return _submit(session, schedule, _draft(schedule.ref, schedule.flags))
+    return _submit(session, schedule, _draft(schedule))
 
 
 def fire_due(now: datetime | None = None) -> None:
@@ -79,14 +82,14 @@ def fire_due(now: datetime | None = None) -> None:
         due = session.scalars(select(Schedule).where(Schedule.enabled, Schedule.due_at <= now)).all()
     for schedule in due:
         try:
-            draft = _draft(schedule.ref, schedule.flags)
+            draft = _draft(schedule)
             with transaction() as session:
                 if _take_turn(session, schedule, now):
                     _submit(session, get(session, Schedule, schedule.id), draft)
         except LabError as error:
             with transaction() as session:
                 if _take_turn(session, schedule, now):
-                    alerts.raise_unsubmitted(session, f"The schedule {schedule.name} could not run. {error}")
+                    alerts.raise_unsubmitted(session, schedule, str(error))
 
 
 def next_time(cron: str, time_zone: str, after: datetime) -> datetime:
@@ -118,15 +121,22 @@ def _check(session: Session, request: ScheduleRequest, schedule_id: int | None) 
         raise LabError(f"The name {request.name} is taken.")
     if not request.corpora:
         raise LabError("A schedule needs at least one corpus.")
-    jobs.choose_corpora(session, request.corpora, None)
+    jobs.choose_corpora(session, request.corpora, None, request.subject)
     if request.enabled:  # One whose ref is gone can still be switched off.
-        _draft(request.ref, request.flags)
+        _draft(request)
 
 
-def _draft(ref: str, flags: Sequence[str]) -> patches.Draft:
-    if ref != patches.HEAD:
-        patches.repository(f"the ref {ref!r}").fetch_if_remote(ref)
-    return patches.at_revision(ref).with_flags(flags)
+def _draft(schedule: Schedule | ScheduleRequest) -> patches.Draft:
+    ref, flags = schedule.ref, schedule.flags
+    if schedule.subject != BUILT_IN_SUBJECT:
+        return builds.draft(schedule.subject, ref).with_flags(flags)
+    git = None if ref == patches.HEAD else patches.repository_of(ref)
+    return patches.at_revision(ref, git).with_flags(flags)
+
+
+def _nights_of(schedule: Schedule) -> tuple[ColumnElement[bool], ...]:
+    """Its other jobs look into a trend."""
+    return Job.schedule_id == schedule.id, Job.history.is_not(None)
 
 
 def _take_turn(session: Session, seen: Schedule, now: datetime) -> bool:
@@ -136,17 +146,19 @@ def _take_turn(session: Session, seen: Schedule, now: datetime) -> bool:
 
 
 def _submit(session: Session, schedule: Schedule, draft: patches.Draft) -> Job:
-    chosen, _ = jobs.choose_corpora(session, schedule.corpora, None)
+    chosen, _ = jobs.choose_corpora(session, schedule.corpora, None, schedule.subject)
     patch = patches.store(session, draft)
-    successes = select(Job).where(Job.schedule_id == schedule.id, Job.status == Status.DONE)
+    successes = select(Job).where(*_nights_of(schedule), Job.status == Status.DONE)
     last = session.scalar(successes.order_by(Job.id.desc()).limit(1))
+    comparable = last and builds.can_precede(session, last.patch, patch, chosen)
     return jobs.enqueue(
         session,
         patch,
-        last.patch if last else patch,
+        last.patch if last and comparable else patch,
         chosen,
         title=f"{schedule.name}: {patch.message}",
         priority=Priority.SCHEDULE,
+        notices=[_NO_BASELINE] if last and not comparable else [],
         schedule=schedule,
         history=schedule.name,
     )

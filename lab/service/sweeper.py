@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sqlalchemy import select
 
-from lab.service import comparisons, fleet, leases
+from lab.service import comparisons, explanations, fleet, leases, nights
 from lab.store.database import transaction
 from lab.store.models import ACTIVE, Job
 
@@ -18,7 +18,9 @@ def sweep() -> None:
         with suppress(leases.LeaseLost), transaction() as session:
             leases.give_back(session, lease, f"the worker {worker} died or stopped answering.")
     with transaction() as session:
+        explanations.take_back_expired(session)
         fleet.wake(session)
     for job_id in unfinished:
         with transaction() as session:
             comparisons.settle(session, job_id)
+    nights.follow_up()

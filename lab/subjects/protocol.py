@@ -5,16 +5,41 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, NonNegativeInt
 from typing_extensions import TypedDict
 
+from lab.analysis.metrics import Metric
+
 VERSION = 1
 
 # Bounded, so that no sum overflows. It refuses NaN too.
 Number = Annotated[float, Field(ge=-1e100, le=1e100)]
 
 
+Samples = Annotated[list[Number], Field(min_length=1, max_length=1000)]
+Metrics = Annotated[dict[str, Number | Samples], Field(max_length=100)]
+Tolerance = Annotated[float, Field(ge=0, le=1e100)]
+
+
+class Declared(BaseModel):
+    """A subject's own metric."""
+
+    name: str = Field(pattern=r"^[\w.-]{1,64}$")
+    title: str = Field("", max_length=100)
+    unit: str = Field(max_length=32)
+    better: Literal["higher", "lower"] = "lower"
+    kind: Literal["exact", "noisy", "timed"] = "exact"
+    aggregate: Literal["sum", "mean"] = "sum"
+    run_tolerance: Tolerance = Metric.run_tolerance
+    case_tolerance: Tolerance = Metric.case_tolerance
+    case_minimum: Tolerance = Metric.case_minimum
+
+    def metric(self) -> Metric:
+        return Metric(**self.model_dump() | {"title": self.title or self.name.replace("_", " ")})
+
+
 class Hello(BaseModel):
     type: Literal["hello"]
     protocol: int
     source_hash: str | None = None
+    metrics: Annotated[list[Declared], Field(max_length=100)] | None = None
 
 
 class Ready(BaseModel):
@@ -26,6 +51,7 @@ class Case(BaseModel):
     kind: str = "method"
     size: NonNegativeInt = 0
     fingerprint: str | None = None
+    has_parts: bool = False
 
 
 class Skipped(BaseModel):
@@ -55,14 +81,29 @@ class Observed(TypedDict):
     counts: list[Number]
 
 
-class Result(BaseModel):
-    type: Literal["result"]
+class Part(BaseModel):
     case: str
     status: Literal["ok", "bailout", "crash", "failed"]
     reason: str | None = None
     code_hash: str | None = None
-    metrics: Annotated[dict[str, Number], Field(max_length=100)] | None = None
+    metrics: Metrics | None = None
+
+
+class Result(Part):
+    type: Literal["result"]
+    parts: list[Part] = []
     flow: Flow | None = None
     output: str = ""
     exit_code: int = 0
     observed: list[Observed] | None = None
+
+
+class Phase(BaseModel):
+    name: str
+    text: str
+
+
+class Explanation(BaseModel):
+    phases: list[Phase]
+    disassembly: str
+    flow: Flow | None = None

@@ -86,6 +86,7 @@ class Subject:
         self._pulse = pulse
         self._settings = settings()
         self._process: Process | None = None
+        self.metrics: list[protocol.Declared] | None = None  # From its hello.
 
     def __enter__(self) -> Self:
         self._scratch = tempfile.TemporaryDirectory(prefix="lab-subject-", ignore_cleanup_errors=True)
@@ -114,6 +115,9 @@ class Subject:
             raise SubjectBroke(f"the subject answered for {result.case} instead")
         return result
 
+    def explain(self, case: str) -> protocol.Explanation:
+        return self._ask({"type": "explain", "case": case}, protocol.Explanation, _SLOW_REQUEST)
+
     def _ask(self, request: Mapping[str, object], reply: type[M], patience: int = 1) -> M:
         for _ in range(_KILLINGS_FORGIVEN):
             with suppress(SubjectKilled):
@@ -141,6 +145,7 @@ class Subject:
                 raise SubjectError(f"it speaks protocol {hello.protocol}, and this lab {protocol.VERSION}")
             if launch.source_hash not in (None, hello.source_hash):
                 raise SubjectError(f"it loaded the source {hello.source_hash}, not {launch.source_hash}")
+            self.metrics = hello.metrics
             doing = "The corpus cannot be opened"
             self._ask_once({"type": "open", **vars(self._workload)}, protocol.Ready, _SLOW_REQUEST)
         except SubjectKilled:

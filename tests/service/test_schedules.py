@@ -63,7 +63,7 @@ def test_each_night_is_compared_with_the_last_that_succeeded(scripted_lab, check
 
     assert [each.verdict for each in (broken, grown, quiet)] == ["error", "regression", "unchanged"]
     assert (grown.baseline, quiet.baseline) == (first.patch, grown.patch)
-    assert [alert.job_id for alert in scripted_lab.call(alerts.unresolved)] == [grown.job, broken.job]
+    assert [alert.job_id for alert in scripted_lab.call(alerts.unresolved)] == [grown.job]
     assert scripted_lab.call(history.names) == [("nightly", "programs")]
     points = scripted_lab.call(history.series, "nightly", "programs")
     assert [point.totals["code_size"] for point in points] == [2568, 3210, 3210]

@@ -104,6 +104,14 @@ class Compiler:
             result |= misbehave(how)
         return {"type": "result", "case": case, "status": "ok", **result}
 
+    def explain(self, case):
+        result = self.compile(case)
+        size = result["metrics"]["code_size"]
+        texts = {"AFTER_PARSING": "0 Start === [[ ]]", "MATCHING": f"0 Start === [[ ]] {size}"}
+        phases = [{"name": name, "text": text} for name, text in texts.items()]
+        code = f"0000  sub rsp, {size} ; {case}\n0004  ret\n"
+        return {"type": "explanation", "phases": phases, "disassembly": code, "flow": result["flow"]}
+
     def faults(self, case):
         asked = [flag.partition("=")[2].split(",") for flag in self.flags if "Misbehave" in flag]
         return [how for how, where in asked if where in (case, "*")]

@@ -1,0 +1,44 @@
+"""How far a metric may worsen on one corpus before it alerts."""
+
+from dataclasses import replace
+
+from pydantic import BaseModel, ConfigDict, Field
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from lab.analysis.metrics import METRICS, Metric
+from lab.errors import NotFound
+from lab.service import corpora
+from lab.store.database import upsert
+from lab.store.models import Tolerance
+
+LARGEST = 100
+
+
+class Limits(BaseModel):
+    model_config = ConfigDict(extra="forbid", from_attributes=True)
+
+    run_tolerance: float = Field(ge=0, le=LARGEST, description="For the total: 0.005 is 0.5%.")
+    case_tolerance: float = Field(ge=0, le=LARGEST, description="For one case: 0.25 is 25%.")
+    case_minimum: float = Field(ge=0, le=1e15, description="The least change of one case, in its unit.")
+
+
+def metrics_of(session: Session, corpus: str) -> dict[str, Metric]:
+    """Every metric, with that corpus's tolerances."""
+    stored = session.scalars(select(Tolerance).where(Tolerance.corpus == corpus))
+    own = {row.metric: Limits.model_validate(row).model_dump() for row in stored}
+    return {name: replace(metric, **own.get(name, {})) for name, metric in METRICS.items()}
+
+
+def save(session: Session, corpus: str, metric: str, limits: Limits | None) -> Metric:
+    """With None, go back to the metric's own. Jobs that have ended keep their verdicts."""
+    corpora.latest(session, corpus)
+    if metric not in METRICS:
+        raise NotFound(f"There is no metric {metric!r}. Choose one of {', '.join(METRICS)}.")
+    if limits is None:
+        session.execute(delete(Tolerance).filter_by(corpus=corpus, metric=metric))
+        return METRICS[metric]
+    values = limits.model_dump()
+    new = upsert(session, Tolerance).values(corpus=corpus, metric=metric, **values)
+    session.execute(new.on_conflict_do_update(index_elements=["corpus", "metric"], set_=values))
+    return replace(METRICS[metric], **values)

@@ -1,0 +1,125 @@
+"""What becomes of an alert, over nights and patches of the scripted compiler."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from lab.service import alerts, comparisons, schedules, sweeper, tolerances
+from lab.service.tolerances import Limits
+from lab.store.models import AlertState
+from tests.scripted.fixtures import only_sqlite
+
+NO_PRUNING = "-XX:-ProfileExceptionHandlers"
+
+
+@pytest.fixture
+def night(scripted_lab, checkout):
+    def run(*edit):
+        if edit:
+            checkout.edit(*edit)
+            checkout.commit(f"Change to {edit[1]}")
+        job = scripted_lab.call(schedules.run_now, 1)
+        scripted_lab.work()
+        return scripted_lab.report(job.id)
+
+    run()
+    return run
+
+
+def states(lab):
+    return [alert.state for alert in reversed(lab.call(alerts.recent).items)]
+
+
+def accept(lab):
+    lab.call(alerts.set_state, lab.call(alerts.recent).items[0].id, AlertState.ACCEPTED)
+
+
+def test_an_alert_outlasts_quiet_nights_and_a_partial_mend_and_closes_on_recovery(scripted_lab, night):
+    night("= 4", "= 6")
+    assert (night().verdict, night("= 6", "= 5").verdict) == ("unchanged", "improvement")
+    assert states(scripted_lab) == ["open"]
+    mended = night("= 5", "= 4")
+    [alert] = scripted_lab.call(alerts.recent).items
+    assert (alert.state, alert.note, alert.set_by) == (
+        "recovered",
+        f"Job {mended.job} no longer shows it.",
+        None,
+    )
+
+
+@only_sqlite
+def test_failures_recover_too_and_only_when_all_is_well(scripted_lab, night):
+    night('"hello"', '"goodbye"')
+    night("= 4", "= = 4")
+    assert states(scripted_lab) == ["open", "open"]
+    night("= = 4", "= 4")
+    assert states(scripted_lab) == ["open", "recovered"]
+    night('"goodbye"', '"hello"')
+    assert states(scripted_lab) == ["recovered", "recovered"]
+
+
+@only_sqlite
+def test_a_night_that_could_not_be_submitted_recovers_with_the_next(scripted_lab, night):
+    [schedule] = scripted_lab.call(schedules.every)
+    scripted_lab.call(alerts.raise_unsubmitted, schedule, "No network.")
+    night()
+    assert states(scripted_lab) == ["recovered"]
+
+
+def test_an_accepted_change_stays_accepted_when_rebased_and_merged(scripted_lab, checkout, night):
+    assert scripted_lab.compare(diff=checkout.diff("= 4", "= 5")).verdict == "regression"
+    accept(scripted_lab)
+    night("What the", "All that the")
+    rebased = scripted_lab.compare(diff=checkout.diff("= 4", "= 5"))
+    assert (rebased.verdict, rebased.metrics["code_size"].verdict) == ("unchanged", "unchanged")
+    assert rebased.headline == "No new regression. Accepted earlier: code size +25.00%."
+    assert scripted_lab.compare(diff=checkout.diff("= 4", "= 5.1")).verdict == "regression"
+
+    assert night("= 4", "= 5").verdict == "unchanged"
+    assert states(scripted_lab) == ["accepted", "open"]
+    assert night("= 5", "= 6").verdict == "regression", "the same step again is further worsening"
+
+
+@only_sqlite
+def test_an_acceptance_covers_nothing_else_and_ends_when_the_history_improves(scripted_lab, night):
+    night("= 4", "= 5")
+    accept(scripted_lab)
+    night("= 5", "= 3")
+    assert night("= 3", "= 4").verdict == "regression"
+    accept(scripted_lab)
+    other = scripted_lab.compare(base="HEAD~1", flags=[NO_PRUNING])
+    assert other.metrics["pruning_rate"].verdict == other.metrics["code_size"].verdict == "regression"
+
+
+@only_sqlite
+def test_an_accepted_failure_and_ratio_stay_accepted_until_reopened(scripted_lab, checkout):
+    flags = [NO_PRUNING, "-XX:Misbehave=bailout,p/Util.small()V"]
+    scripted_lab.compare(flags=flags)
+    accept(scripted_lab)
+    checkout.commit("Something else")
+    assert scripted_lab.compare(flags=flags).headline.startswith(
+        "No new regression. Accepted earlier: 1 case"
+    )
+    assert scripted_lab.compare(flags=["-XX:Misbehave=crash,p/Util.small()V"]).verdict == "regression"
+    scripted_lab.call(alerts.set_state, 1, AlertState.OPEN)
+    assert scripted_lab.compare(flags=flags).verdict == "regression"
+
+
+def test_redelivery_makes_no_second_alert_and_undoes_no_decision(scripted_lab):
+    job = scripted_lab.compare(flags=[NO_PRUNING]).job
+    scripted_lab.call(alerts.set_state, 1, AlertState.INVALID)
+    with ThreadPoolExecutor(4) as workers:
+        list(workers.map(lambda _: (scripted_lab.call(comparisons.settle, job), sweeper.sweep()), range(4)))
+    assert scripted_lab.compare(flags=[NO_PRUNING]).verdict == "regression"
+    assert states(scripted_lab) == ["invalid"]
+
+
+def test_tolerances_are_for_one_metric_and_can_be_taken_back(scripted_lab):
+    loose = Limits(run_tolerance=0.05, case_tolerance=0.6, case_minimum=0)
+    for _ in range(2):
+        scripted_lab.call(tolerances.save, "programs", "code_size", loose)
+    assert scripted_lab.call(tolerances.metrics_of, "another")["code_size"].run_tolerance == 0.005
+    metrics = scripted_lab.compare(flags=[NO_PRUNING]).metrics
+    assert (metrics["code_size"].verdict, metrics["pruning_rate"].verdict) == ("unchanged", "regression")
+    scripted_lab.call(tolerances.save, "programs", "code_size", None)
+    assert scripted_lab.compare(flags=[NO_PRUNING]).metrics["code_size"].verdict == "regression"

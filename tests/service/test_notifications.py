@@ -1,0 +1,87 @@
+"""Against webhooks on loopback: one that answers, one that hangs, and a port where nothing listens."""
+
+import json
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from queue import Queue
+from threading import Thread
+
+import pytest
+
+from lab.errors import LabError
+from lab.service import alerts, notifications, schedules
+from lab.service.notifications import Endpoint
+from lab.store.columns import utcnow
+from tests.scripted.fixtures import only_sqlite
+
+
+@pytest.fixture
+def webhook():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.received.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(server.status)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.received, server.status, server.url = Queue(), 200, f"json://127.0.0.1:{server.server_port}/"
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def fail_a_night(lab):
+    lab.call(alerts.raise_unsubmitted, lab.call(schedules.every)[0], "No network.")
+
+
+def test_a_scheduled_alert_is_sent_once_and_a_one_off_never(scripted_lab, checkout, webhook, monkeypatch):
+    monkeypatch.setenv("LAB_URL", "https://lab.example/")
+    scripted_lab.compare(flags=["-XX:-ProfileExceptionHandlers"], method="*.guarded")
+    for _ in range(2):
+        scripted_lab.call(schedules.run_now, 1)
+        scripted_lab.work()
+        checkout.edit("\nEXPANSION =", "\nEXPANSION = 2 *")
+        checkout.commit("Grow")
+    with ThreadPoolExecutor(4) as beats:
+        list(beats.map(lambda _: Endpoint(webhook.url, 1).deliver(), range(4)))
+    Endpoint(webhook.url, 1).deliver(utcnow() + timedelta(hours=1))
+
+    [message] = webhook.received.queue
+    assert message["title"] == "jitlab: nightly: Grow"
+    assert message["message"].startswith("Regression: code size +100.00%")
+    assert message["message"].endswith("https://lab.example/jobs/3")
+
+
+@only_sqlite
+def test_what_an_endpoint_refused_is_sent_again_later_for_a_day(scripted_lab, webhook):
+    fail_a_night(scripted_lab)
+    webhook.status, sent = 500, []
+    for minutes in (0, 1, 11, 25 * 60):
+        Endpoint(webhook.url, 1).deliver(utcnow() + timedelta(minutes=minutes))
+        sent.append(webhook.received.qsize())
+    assert sent == [1, 1, 2, 2]
+
+
+@only_sqlite
+def test_beat_gets_past_dead_endpoints(scripted_lab, webhook, monkeypatch):
+    fail_a_night(scripted_lab)
+    with socket.create_server(("127.0.0.1", 0)) as hanging, socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        dead = [f"json://127.0.0.1:{each.getsockname()[1]}/?rto=600" for each in (hanging, closed)]
+        monkeypatch.setenv("LAB_NOTIFY_URLS", "\r\n".join([*dead, webhook.url]))
+        with subprocess.Popen([sys.executable, "-m", "workers", "--quiet", "beat"]) as beat:
+            try:
+                assert "No network." in webhook.received.get(timeout=120)["message"]
+                assert scripted_lab.compare(flags=["-XX:Rounds=2"], method="*.small").verdict == "unchanged"
+            finally:
+                beat.kill()
+
+
+def test_a_wrong_url_is_named_without_its_secret(monkeypatch):
+    monkeypatch.setenv("LAB_NOTIFY_URLS", "nonsense://secret")
+    with pytest.raises(LabError, match=r"^URL 1 of LAB_NOTIFY_URLS is not one that Apprise can send to\.$"):
+        notifications.endpoints()
