@@ -1,0 +1,54 @@
+"""Whether a noisy metric moved, judged from samples that each side took by itself: Welch's t-test."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import fmean, variance
+
+import numpy as np
+
+ALPHA = 0.01
+
+_STEPS = 2000
+# Two timings can agree by the grain of the clock alone.
+_ENOUGH_TO_BE_CONSTANT = 3
+
+
+def p_value(base: Sequence[float], candidate: Sequence[float]) -> float | None:
+    """Two-sided. None when the samples are too few to show their noise."""
+    fewest = min(len(base), len(candidate))
+    if fewest < 2:
+        return None
+    errors = [variance(side) / len(side) for side in (base, candidate)]
+    if not (error := sum(errors)):
+        return float(base[0] == candidate[0]) if fewest >= _ENOUGH_TO_BE_CONSTANT else None
+    freedom = 1 / sum(
+        (e / error) ** 2 / (len(side) - 1) for e, side in zip(errors, (base, candidate), strict=True)
+    )
+    return _tails(abs(fmean(candidate) - fmean(base)) / math.sqrt(error), freedom)
+
+
+def discoveries(p_values: Mapping[str, float]) -> set[str]:
+    """Those that are real, with a share ALPHA of false ones at most (Benjamini and Hochberg)."""
+    ranked = sorted(p_values, key=p_values.__getitem__)
+    while ranked and p_values[ranked[-1]] > ALPHA * len(ranked) / len(p_values):
+        ranked.pop()
+    return set(ranked)
+
+
+def sums_differ(cases: Sequence[tuple[Sequence[float], Sequence[float]]]) -> bool:
+    """Cases that ran together share their noise, so each side's first samples are added, its second, and so on."""
+    sides = list(zip(*cases, strict=True))
+    if not sides or any(len({len(each) for each in side}) > 1 for side in sides):
+        return False
+    p = p_value(*([math.fsum(run) for run in zip(*side, strict=True)] for side in sides))
+    return p is not None and p <= ALPHA
+
+
+def _tails(t: float, freedom: float) -> float:
+    """Student's density, after t = sqrt(freedom) / tan(angle), is a power of the angle's sine."""
+
+    def area(until: float) -> float:
+        middles = (np.arange(_STEPS) + 0.5) * (until / _STEPS)
+        return float((np.sin(middles) ** (freedom - 1)).mean() * until)
+
+    return area(math.atan2(math.sqrt(freedom), t)) / area(math.pi / 2)

@@ -1,0 +1,35 @@
+"""Results that another tool measured: JMH's JSON and LNT's reports. docs/importing.md has the rules."""
+
+import json
+
+from pydantic import ValidationError
+
+from lab.errors import LabError
+from lab.subjects.imported import jmh, lnt
+from lab.subjects.imported.collector import Collector, Imported
+
+MAX_BYTES = 64 * 2**20
+
+
+def read(name: str, data: bytes) -> Imported:
+    """`name` is what messages call the file."""
+    if len(data) > MAX_BYTES:
+        raise LabError(f"{name} is larger than the limit of {MAX_BYTES >> 20} MB.")
+    neither = f"{name} is neither JMH's JSON nor an LNT report"
+    try:
+        content = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise LabError(f"{neither}: it is not JSON ({error}).") from None
+    reader = next((each for each in (jmh, lnt) if each.recognizes(content)), None)
+    if reader is None:
+        raise LabError(f"{neither}: it has no list of benchmarks, and no `tests` or `Tests`.")
+    collector = Collector()
+    try:
+        reader.read(content, collector)
+        return collector.finish()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"]))
+        raise LabError(f"{name} is not a valid {reader.FORMAT}: {where}: {problem['msg']}.") from None
+    except LabError as error:
+        raise LabError(f"{name} {error}") from None
