@@ -16,8 +16,9 @@ from lab.cli import ERROR, rendering
 from lab.cli.connection import Lab, connect, workers
 from lab.errors import LabError
 from lab.service import patches
-from lab.service.jobs import JobRequest
+from lab.service.jobs import NO_WORKER, JobRequest
 from lab.service.reports import Report
+from lab.store.models import BUILT_IN_SUBJECT
 from lab.subjects.classpath import read_file
 from lab.subjects.diffs import MAX_DIFF_BYTES
 
@@ -32,6 +33,9 @@ class Format(StrEnum):
 
 
 def compare(
+    subject: Annotated[
+        str, typer.Option(metavar="NAME", help="With another than jit, --rev and --base name its builds.")
+    ] = BUILT_IN_SUBJECT,
     corpus: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Repeatable.  [default: programs]")
     ] = None,
@@ -60,6 +64,7 @@ def compare(
     elif diff:
         diff_text = _read_diff(diff)
     request = JobRequest(
+        subject=subject,
         corpora=corpus or [],
         method=method,
         rev=rev,
@@ -73,11 +78,11 @@ def compare(
     report = lab.report(lab.submit(request))
     with nullcontext() if report.ended else workers(lab):
         report = _wait(lab, report)
-        _print(report, output)  # Now, since workers take some seconds to stop.
+        print_report(report, output)  # Now, since workers take some seconds to stop.
     raise typer.Exit(_EXIT_CODES.get(report.verdict or Verdict.ERROR, 0))
 
 
-def _print(report: Report, output: Format) -> None:
+def print_report(report: Report, output: Format) -> None:
     match output:
         case Format.TEXT:
             rendering.print_text(report)
@@ -105,10 +110,13 @@ def _wait(lab: Lab, report: Report) -> Report:
     with Progress(
         *columns, console=console, transient=True, auto_refresh=False, disable=not console.is_terminal
     ) as bar:
-        task = bar.add_task("")
+        task, warned = bar.add_task(""), False
         try:
             while not (report := lab.report(report.job)).ended:
                 now = report.progress
+                if now.activity.startswith(NO_WORKER) and not warned:  # A log has no progress bar to say it.
+                    console.print(f"{now.activity}.", highlight=False, markup=False, soft_wrap=True)
+                    warned = True
                 bar.update(task, description=now.activity, completed=now.done, total=now.total, refresh=True)
                 time.sleep(_POLL_SECONDS)
         except KeyboardInterrupt:

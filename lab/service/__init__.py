@@ -13,10 +13,13 @@ Bad input raises `lab.errors.LabError`, or its subclass `NotFound`; roll back, a
     history      names, series (each metric over patches), case_series
     schedules    save a ScheduleRequest, delete, every, run_now, fire_due
     fleet        heartbeat, leave, live_workers, last_beat, wake
+    nights       follow_up: look for a trend in a night's history (trends), or for its culprit (bisections)
     sweeper      sweep: recover from dead workers and lost messages
     browsing     a comparison's changes in any order, their distribution, one case on both sides
     status       workers, queue and last beat
     accounts     users, passwords, tokens and login links
+    builds       register and find the builds of other subjects, and launch one
+    imports      store what JMH or LNT measured
     uploads      the source of a commit that the lab does not have
 
 Behind those, in the order in which a job meets them:
@@ -25,5 +28,6 @@ Behind those, in the order in which a job meets them:
     runs         share or create a run, move it through its stages, store its results
     leases       claim, renew and complete a shard
     work         what a worker does with a shard
+    timings      queue a comparison's pairs, and add what they found
     broker       the Celery application
 """

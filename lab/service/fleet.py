@@ -75,8 +75,15 @@ def wake(session: Session) -> None:
 
     No more than that, so that a sweep or a schedule never waits behind a long queue of messages.
     """
-    idle = sum(worker.slots for worker in live_workers(session)) - _task_count(session, Status.RUNNING)
-    if (wanted := min(idle, _task_count(session, Status.QUEUED))) > 0:
+    workers = live_workers(session)
+    idle = sum(worker.slots for worker in workers) - _task_count(session, Status.RUNNING)
+    queued = select(Patch.source_hash).select_from(Shard).join(Run).join(Patch)
+    built = session.scalars(queued.where(Shard.status == Status.QUEUED, Patch.subject.not_in(SUBJECTS))).all()
+    if not _offered(workers).isdisjoint(built):
+        wanted = idle  # A message cannot choose its worker, and only some have that build.
+    else:
+        wanted = min(idle, _task_count(session, Status.QUEUED) - len(built))
+    if wanted > 0:
         after_commit(session, lambda: _send(wanted))
 
 

@@ -8,12 +8,14 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session, joinedload
 
 from lab.analysis.cases import matcher
+from lab.analysis.comparison import count
 from lab.errors import LabError
-from lab.service import comparisons, corpora, fleet, paging, patches, runs
+from lab.service import builds, comparisons, corpora, fleet, paging, patches, runs, timings
 from lab.store.columns import utcnow
 from lab.store.database import lock
 from lab.store.models import (
     ACTIVE,
+    BUILT_IN_SUBJECT,
     Comparison,
     Corpus,
     Job,
@@ -26,6 +28,8 @@ from lab.store.models import (
     User,
 )
 
+NO_WORKER = "Waiting, since no worker that is up has"
+
 _TITLE_CHARACTERS = 200
 _ACTIVITIES = {Stage.LIST: "Listing cases", Stage.PROFILE: "Profiling programs", Stage.MEASURE: "Measuring"}
 
@@ -35,6 +39,7 @@ class JobRequest(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
+    subject: str = BUILT_IN_SUBJECT
     corpora: list[str] = []
     method: str | None = None
     rev: str | None = None
@@ -52,6 +57,15 @@ class Progress:
     activity: str
 
 
+@dataclass(frozen=True)
+class Focus:
+    """What a job that looks into a night is about."""
+
+    night: Job
+    metrics: list[str]
+    cases: list[str] | None = None
+
+
 def submit(
     session: Session,
     request: JobRequest,
@@ -61,9 +75,10 @@ def submit(
     history: str | None = None,
     uploaded: Sequence[patches.Draft] = (),
 ) -> Job:
-    chosen, notices = choose_corpora(session, request.corpora or [corpora.BUNDLED], request.method or None)
+    names = request.corpora or [corpora.BUNDLED]
+    chosen, notices = choose_corpora(session, names, request.method or None, request.subject)
     patch, baseline = _drafts(request, uploaded)
-    if patch.source == baseline.source and patch.flags == baseline.flags:
+    if all(getattr(patch, part) == getattr(baseline, part) for part in ("source", "build_hash", "flags")):
         notices.append("The patch and its baseline have the same compiler source and flags.")
     return enqueue(
         session,
@@ -92,6 +107,8 @@ def enqueue(
     user: User | None = None,
     schedule: Schedule | None = None,
     history: str | None = None,
+    quiet: bool = False,
+    focus: Focus | None = None,
 ) -> Job:
     """Store a job whose parts have been checked."""
     job = Job(
@@ -104,18 +121,23 @@ def enqueue(
         schedule=schedule,
         history=history,
         priority=priority,
+        quiet=quiet,
     )
+    if focus:
+        job.night_id, job.metrics, job.cases = focus.night.id, focus.metrics, focus.cases
     session.add(job)
     _start(session, job, chosen)
     return job
 
 
 def choose_corpora(
-    session: Session, names: Sequence[str], method: str | None
+    session: Session, names: Sequence[str], method: str | None, subject: str = BUILT_IN_SUBJECT
 ) -> tuple[list[Corpus], list[str]]:
     """The newest version of each corpus that has a matching case, and a notice for each other."""
     named = [corpora.latest(session, name) for name in dict.fromkeys(names)]
-    if method is None:
+    for corpus in named:
+        builds.check_corpus(subject, corpus)
+    if method is None or subject != BUILT_IN_SUBJECT:  # Only a run tells another subject's cases.
         return named, []
     chosen = [corpus for corpus in named if any(map(matcher(method), corpus.case_names))]
     if not chosen:
@@ -175,9 +197,12 @@ def progress(session: Session, job: Job) -> Progress:
     if job.status not in ACTIVE:
         activity = job.status.capitalize()
     elif not unfinished:
-        activity = "Comparing"
+        pairs = [shard.cases_done for shard in timings.shards(session, job)]
+        activity = f"Timing, after {count(sum(pairs), 'pair')}" if pairs else "Comparing"
     elif not fleet.live_workers(session):
         activity = "Waiting for a worker"
+    elif lacking := fleet.lacking(session, [run.patch for run in unfinished]):
+        activity = f"{NO_WORKER} {lacking[0].message}"
     else:
         activity = _ACTIVITIES[max(stages, key=list(Stage).index)] if stages else "Queued"
     return Progress(done, sum(run.case_count for run in its_runs), activity)
@@ -185,6 +210,8 @@ def progress(session: Session, job: Job) -> Progress:
 
 def _drafts(request: JobRequest, uploaded: Sequence[patches.Draft]) -> tuple[patches.Draft, patches.Draft]:
     def at_revision(revision: str) -> patches.Draft:
+        if request.subject != BUILT_IN_SUBJECT:
+            return builds.draft(request.subject, revision)
         return next((each for each in uploaded if each.revision == revision), None) or patches.at_revision(
             revision
         )
@@ -201,6 +228,8 @@ def _drafts(request: JobRequest, uploaded: Sequence[patches.Draft]) -> tuple[pat
 
 
 def _title(patch: patches.Draft) -> str:
+    if patch.build_hash:
+        return " ".join([patch.message, *patch.flags])
     return " ".join([*(["A diff"] if patch.diff else []), *patch.flags]) or patch.message
 
 
@@ -208,8 +237,8 @@ def _start(session: Session, job: Job, chosen: Sequence[Corpus]) -> None:
     session.flush()
     for corpus in chosen:
         # The patch goes first, since it is the likelier to fail at once.
-        candidate = runs.ensure(session, job.patch, corpus, job.method, job.priority)
-        base = runs.ensure(session, job.baseline, corpus, job.method, job.priority)
+        candidate = runs.ensure(session, job.patch, corpus, job.method, job.priority, job.cases)
+        base = runs.ensure(session, job.baseline, corpus, job.method, job.priority, job.cases)
         session.add(Comparison(job_id=job.id, base=base, candidate=candidate))
     session.flush()
     session.expire(job, ["comparisons"])

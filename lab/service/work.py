@@ -6,21 +6,24 @@ import time
 from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from lab.analysis.cases import PROGRAM, TIMEOUT, matcher
-from lab.service import comparisons, fleet, leases, runs
+from lab.analysis import experiment
+from lab.analysis.cases import OK, PROGRAM, TIMEOUT, CaseResult, matcher
+from lab.service import builds, comparisons, fleet, leases, nights, runs, timings
 from lab.service.leases import Lease, LeaseLost
+from lab.settings import settings
 from lab.store import blobs
-from lab.store.database import transaction
-from lab.store.models import Patch, Run, Shard, Stage
-from lab.subjects import measuring
+from lab.store.database import lock, transaction
+from lab.store.models import BUILT_IN_SUBJECT, Comparison, Patch, Run, Shard, Stage
+from lab.subjects import cpu, files, measuring
 from lab.subjects.cache import cached
+from lab.subjects.pairs import Stopwatch
 from lab.subjects.process import SubjectError
 from lab.subjects.protocol import Case
 from lab.subjects.source import Source
@@ -37,7 +40,7 @@ log = logging.getLogger(__name__)
 def work_once(worker: str) -> bool:
     """Whether there was a shard to do."""
     with transaction() as session:
-        lease = leases.claim(session, worker, fleet.SUBJECTS)
+        lease = leases.claim(session, worker, fleet.SUBJECTS, [*builds.here(session).values()])
     if lease is None:
         return False
     log.info("Run %d, shard %d: attempt %d", lease.run_id, lease.shard_id, lease.attempt)
@@ -48,6 +51,7 @@ def work_once(worker: str) -> bool:
     with transaction() as session:
         fleet.wake(session)
     comparisons.settle_jobs_of(lease.run_id)
+    nights.follow_up()
     return True
 
 
@@ -88,19 +92,25 @@ class _Task:
                 run, cases, expected = shard.run, shard.cases, shard.run.corpus.expected
                 profiles = write_profiles(session, run, Path(scratch)) if shard.stage is Stage.MEASURE else []
                 launch, workload = launch_of(session, run.patch), workload_of(session, run, profiles)
+            if shard.comparison_id:
+                return self._time(shard.comparison_id, Path(scratch))
             with Subject(launch, workload, self._pulse) as subject:
                 match shard.stage:
                     case Stage.LIST:
                         return self._list(subject, run)
                     case Stage.PROFILE:
                         return self._profile(subject, cases)
-                    case Stage.MEASURE:
-                        return self._measure(subject, [Case(**case) for case in cases], expected)
+                    case _:
+                        return self._measure(subject, [Case(**case) for case in cases], expected, run.method)
 
     def _list(self, subject: Subject, run: Run) -> list[dict[str, Any]]:
-        wanted = matcher(run.method)
-        cases = {case.case: case for case in subject.cases(osr=run.corpus.osr).cases if wanted(case.case)}
-        return [case.model_dump() for case in cases.values()]
+        wanted = set(run.cases).__contains__ if run.cases else matcher(run.method)
+        listed = {case.case: case for case in subject.cases(osr=run.corpus.osr).cases}.values()
+        if subject.metrics is not None:
+            with transaction() as session:
+                lock(session, Run, run.id).metrics = [asdict(each.metric()) for each in subject.metrics]
+        cases = [case for case in listed if wanted(case.case)] or [case for case in listed if case.has_parts]
+        return [case.model_dump() for case in cases]
 
     def _profile(self, subject: Subject, programs: Sequence[str]) -> dict[str, list[Any]]:
         profiles, failures = [], []
@@ -114,16 +124,35 @@ class _Task:
                 failures.append(asdict(measuring.failure(case, status, f"while being profiled: {error}")))
         return {"profiles": profiles, "failures": failures}
 
-    def _measure(self, subject: Subject, cases: Sequence[Case], expected: dict[str, str]) -> list[Any]:
+    def _measure(
+        self, subject: Subject, cases: Sequence[Case], expected: dict[str, str], method: str | None
+    ) -> list[Any]:
         rows, timeouts = [], 0
         for case in cases:
             result = measuring.measure(subject, case, expected.get(case.case))
             timeouts += result.status == TIMEOUT
             if timeouts == MAX_TIMEOUTS_A_SHARD:
                 raise SubjectError(f"Given up after {timeouts} timeouts. {result.case}: {result.reason}")
-            rows.append(asdict(result))
+            rows += map(asdict, _chosen(result, method))
             self.cases_done += 1
         return rows
+
+    def _time(self, comparison_id: int, scratch: Path) -> object:
+        with transaction() as session:
+            comparison = session.get_one(Comparison, comparison_id)
+            plan, sides = timings.plan(session, comparison), []
+            for run in comparison.base, comparison.candidate:
+                profiles = write_profiles(session, run, Path(tempfile.mkdtemp(dir=scratch)))
+                sides.append((launch_of(session, run.patch), workload_of(session, run, profiles)))
+        stopwatch = Stopwatch(sides[0], sides[1], [metric.name for metric in plan.metrics], self._pulse)
+
+        def time_pair(cases: Sequence[str], candidate_first: bool, deadline: float) -> experiment.Times:
+            times = stopwatch.time_pair(cases, candidate_first, deadline)
+            self.cases_done += 1
+            return times
+
+        found = experiment.conduct(plan, time_pair, settings().timing_seconds, cpu.identity())
+        return timings.FINDINGS.dump_python(found, mode="json")
 
     def _pulse(self) -> None:
         if time.monotonic() - self._renewed >= _RENEW_SECONDS:
@@ -133,7 +162,19 @@ class _Task:
             self._renewed = time.monotonic()
 
 
+def _chosen(result: CaseResult, method: str | None) -> list[CaseResult]:
+    """A case that matches comes with all its parts. One that does not was measured for those that do."""
+    wanted = matcher(method)
+    if wanted(result.case) or result.status != OK:
+        return [replace(result, parts=()), *result.parts]
+    whole = f" in {result.case}"
+    return [part for part in result.parts if wanted(part.case) or wanted(part.case.removesuffix(whole))]
+
+
 def launch_of(session: Session, patch: Patch) -> Launch:
+    if patch.subject != BUILT_IN_SUBJECT:
+        return builds.launch(session, patch)
+
     def unpack(root: Path) -> None:
         assert patch.source_blob is not None
         install(Source.from_zip(blobs.read(session, patch.source_blob)), root)
@@ -143,6 +184,8 @@ def launch_of(session: Session, patch: Patch) -> Launch:
 
 def workload_of(session: Session, run: Run, fresh_profiles: Sequence[Path]) -> Workload:
     def file(name: str) -> Path:
+        if (digest := name.removesuffix(files.SUFFIX)) != name:
+            return cached(f"{digest}.files", lambda path: files.unpack(blobs.read(session, digest), path))
         return cached(name, lambda path: path.write_bytes(blobs.read(session, path.stem)))
 
     corpus = run.corpus

@@ -42,6 +42,7 @@ class Stage(StrEnum):
     LIST = "list"
     PROFILE = "profile"
     MEASURE = "measure"
+    TIME = "time"  # Of a comparison, once its runs are done.
 
 
 class Priority(IntEnum):
@@ -136,6 +137,22 @@ class Blob(Base):
     data: Mapped[bytes]
 
 
+class Build(Record):
+    """One version of a subject other than the built-in JIT, as it lies on the workers' own disks."""
+
+    __tablename__ = "builds"
+    __table_args__ = (UniqueConstraint("subject", "name"),)
+
+    subject: Mapped[str]
+    name: Mapped[str]
+    folder: Mapped[str | None]  # Of a JDK.
+    command: Mapped[list[str]]  # Of anything else.
+
+    @property
+    def label(self) -> str:
+        return f"{self.subject}/{self.name}"
+
+
 class Patch(Record):
     """One version of a subject. Immutable."""
 
@@ -143,7 +160,7 @@ class Patch(Record):
 
     digest: Mapped[str] = mapped_column(unique=True)
     subject: Mapped[str] = mapped_column(default=BUILT_IN_SUBJECT)
-    revision: Mapped[str | None]  # A full commit id; None for the installed copy.
+    revision: Mapped[str | None]  # A full commit id; None for the installed copy. Of another subject, a name.
     message: Mapped[str]  # The commit's first line.
     diff_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))
     flags: Mapped[list[str]]
@@ -153,6 +170,8 @@ class Patch(Record):
     @property
     def label(self) -> str:
         revision = self.revision[:10] if self.revision else "installed"
+        if self.subject != BUILT_IN_SUBJECT:
+            revision = f"{self.subject}/{self.revision}"
         return " ".join(
             [revision, *([f"+ diff {self.diff_blob[:7]}"] if self.diff_blob else []), *self.flags]
         )
@@ -167,7 +186,7 @@ class Corpus(Record):
     name: Mapped[str]
     version: Mapped[int]
     digest: Mapped[str]
-    classes: Mapped[list[str]]  # Each is a blob's digest and a suffix, ".jar" or ".class".
+    classes: Mapped[list[str]]  # Each is a blob's digest and a suffix, ".jar", ".class" or ".zip".
     classpath: Mapped[list[str]]
     programs: Mapped[list[str]]
     expected: Mapped[dict[str, str]] = mapped_column(Packed, deferred=True)  # Output, by program.
@@ -181,6 +200,14 @@ class Corpus(Record):
     def label(self) -> str:
         return f"{self.name} v{self.version}"
 
+    @property
+    def is_files(self) -> bool:
+        return any(name.endswith(".zip") for name in self.classes)
+
+    @property
+    def is_imported(self) -> bool:
+        return not self.classes
+
 
 class Run(Record):
     """One patch over one corpus version."""
@@ -190,6 +217,8 @@ class Run(Record):
     patch_id: Mapped[int] = mapped_column(ForeignKey("patches.id"))
     corpus_id: Mapped[int] = mapped_column(ForeignKey("corpora.id"))
     method: Mapped[str | None]  # A glob that chooses the cases.
+    cases: Mapped[list[str] | None]  # Or their names.
+    cpu: Mapped[str | None]  # The kind that measured it; None if there were several.
     # Jobs that ask for the same measurement share a run. None once its results must not be used again.
     reuse_key: Mapped[str | None] = mapped_column(unique=True)
     priority: Mapped[int]
@@ -200,6 +229,7 @@ class Run(Record):
     page_count: Mapped[int] = mapped_column(default=0)
     statuses: Mapped[dict[str, Any]] = mapped_column(default=dict)  # How many cases ended in each.
     totals: Mapped[dict[str, Any]] = mapped_column(default=dict)  # Each metric, for the whole run.
+    metrics: Mapped[list[Any] | None] = mapped_column(JSON)  # Those that its subject declared, if it did.
     profiles_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))  # Of its programs.
     finished_at: Mapped[datetime | None]
 
@@ -214,6 +244,7 @@ class Shard(Record):
     __table_args__ = (Index(None, "run_id", "status"), {"sqlite_autoincrement": True})
 
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"))
+    comparison_id: Mapped[int | None] = mapped_column(ForeignKey("comparisons.id", ondelete="CASCADE"))
     stage: Mapped[Stage]
     status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
     cases: Mapped[list[Any]] = mapped_column(Packed, deferred=True)
@@ -221,6 +252,7 @@ class Shard(Record):
     output: Mapped[Any] = mapped_column(Packed, nullable=True, deferred=True)
     attempts: Mapped[int] = mapped_column(default=0)  # Also the fencing token of the current lease.
     worker: Mapped[str | None]
+    cpu: Mapped[str | None]
     lease_expires_at: Mapped[datetime | None]
 
     run: Mapped[Run] = relationship()
@@ -266,6 +298,11 @@ class Job(Record):
     priority: Mapped[int]
     notices: Mapped[list[str]]
     quiet: Mapped[bool] = mapped_column(default=False)  # It answers a question, and raises no alert.
+    # A job that looks into a night judges only these metrics, and may measure only some cases.
+    night_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id", ondelete="SET NULL"))
+    metrics: Mapped[list[str] | None]
+    cases: Mapped[list[str] | None]
+    followed_up: Mapped[bool] = mapped_column(default=False)  # Of a night.
     status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
     verdict: Mapped[Verdict | None]
     headline: Mapped[str | None]  # The verdict in a sentence.
@@ -296,6 +333,22 @@ class Comparison(Record):
     candidate: Mapped[Run] = relationship(foreign_keys=candidate_id)
 
 
+class Bisection(Record):
+    """The search for the commit that made a night's comparison a regression."""
+
+    __tablename__ = "bisections"
+
+    comparison_id: Mapped[int] = mapped_column(ForeignKey("comparisons.id", ondelete="CASCADE"), unique=True)
+    metric: Mapped[str | None]  # None when cases failed.
+    cases: Mapped[list[str] | None]
+    suspects: Mapped[list[str]]  # Commits, oldest first.
+    skipped: Mapped[list[str]]
+    step_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id"))  # None once it has ended.
+
+    comparison: Mapped[Comparison] = relationship()
+    step: Mapped[Job | None] = relationship()
+
+
 class Alert(Record):
     """One for each patch. A night that could not even be submitted has neither patch nor job."""
 
@@ -305,6 +358,8 @@ class Alert(Record):
     job_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id"))
     schedule_id: Mapped[int | None] = mapped_column(ForeignKey("schedules.id", ondelete="SET NULL"))
     headline: Mapped[str]
+    cause: Mapped[str | None]  # What bisecting has found so far, in a sentence.
+    culprits: Mapped[list[str] | None]  # The commit; several if some could not be measured.
     state: Mapped[AlertState] = mapped_column(default=AlertState.OPEN, index=True)
     note: Mapped[str] = mapped_column(default="")
     set_by_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
@@ -379,6 +434,7 @@ class Worker(Base):
     name: Mapped[str] = mapped_column(primary_key=True)
     slots: Mapped[int]  # How many shards it measures at once.
     subjects: Mapped[list[str]]
+    builds: Mapped[dict[str, Any]] = mapped_column(default=dict)  # The content hash of each, by its label.
     seen_at: Mapped[datetime]
 
 

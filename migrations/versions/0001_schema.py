@@ -15,6 +15,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", name="pk_blobs"),
     )
     op.create_table(
+        "builds",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("folder", sa.Text(), nullable=True),
+        sa.Column("command", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_builds"),
+        sa.UniqueConstraint("subject", "name", name="uq_builds_subject_name"),
+    )
+    op.create_table(
         "marks",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
@@ -51,6 +62,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("slots", sa.Integer(), nullable=False),
         sa.Column("subjects", sa.JSON(), nullable=False),
+        sa.Column("builds", sa.JSON(), nullable=False),
         sa.Column("seen_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("name", name="pk_workers"),
     )
@@ -136,6 +148,10 @@ def upgrade() -> None:
         sa.Column("priority", sa.Integer(), nullable=False),
         sa.Column("notices", sa.JSON(), nullable=False),
         sa.Column("quiet", sa.Boolean(), nullable=False),
+        sa.Column("night_id", sa.Integer(), nullable=True),
+        sa.Column("metrics", sa.JSON(), nullable=True),
+        sa.Column("cases", sa.JSON(), nullable=True),
+        sa.Column("followed_up", sa.Boolean(), nullable=False),
         sa.Column("status", sa.String(20), nullable=False),
         sa.Column("verdict", sa.String(20), nullable=True),
         sa.Column("headline", sa.Text(), nullable=True),
@@ -144,6 +160,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["baseline_id"], ["patches.id"], name="fk_jobs_baseline_id"),
         sa.ForeignKeyConstraint(["patch_id"], ["patches.id"], name="fk_jobs_patch_id"),
+        sa.ForeignKeyConstraint(["night_id"], ["jobs.id"], name="fk_jobs_night_id", ondelete="SET NULL"),
         sa.ForeignKeyConstraint(
             ["schedule_id"], ["schedules.id"], name="fk_jobs_schedule_id", ondelete="SET NULL"
         ),
@@ -161,6 +178,8 @@ def upgrade() -> None:
         sa.Column("corpus_id", sa.Integer(), nullable=False),
         sa.Column("method", sa.Text(), nullable=True),
         sa.Column("reuse_key", sa.Text(), nullable=True),
+        sa.Column("cases", sa.JSON(), nullable=True),
+        sa.Column("cpu", sa.Text(), nullable=True),
         sa.Column("priority", sa.Integer(), nullable=False),
         sa.Column("status", sa.String(20), nullable=False),
         sa.Column("stage", sa.String(20), nullable=False),
@@ -169,6 +188,7 @@ def upgrade() -> None:
         sa.Column("page_count", sa.Integer(), nullable=False),
         sa.Column("statuses", sa.JSON(), nullable=False),
         sa.Column("totals", sa.JSON(), nullable=False),
+        sa.Column("metrics", sa.JSON(), nullable=True),
         sa.Column("profiles_blob", sa.Text(), nullable=True),
         sa.Column("finished_at", sa.DateTime(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -186,6 +206,8 @@ def upgrade() -> None:
         sa.Column("job_id", sa.Integer(), nullable=True),
         sa.Column("schedule_id", sa.Integer(), nullable=True),
         sa.Column("headline", sa.Text(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=True),
+        sa.Column("culprits", sa.JSON(), nullable=True),
         sa.Column("state", sa.String(20), nullable=False),
         sa.Column("note", sa.Text(), nullable=False),
         sa.Column("set_by_id", sa.Integer(), nullable=True),
@@ -241,13 +263,35 @@ def upgrade() -> None:
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("worker", sa.Text(), nullable=True),
         sa.Column("lease_expires_at", sa.DateTime(), nullable=True),
+        sa.Column("cpu", sa.Text(), nullable=True),
+        sa.Column("comparison_id", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name="fk_shards_run_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["comparison_id"], ["comparisons.id"], name="fk_shards_comparison_id", ondelete="CASCADE"
+        ),
         sa.PrimaryKeyConstraint("id", name="pk_shards"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_shards_run_id_status", "shards", ["run_id", "status"])
     op.create_index("ix_shards_status", "shards", ["status"])
+    op.create_table(
+        "bisections",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("comparison_id", sa.Integer(), nullable=False),
+        sa.Column("metric", sa.Text(), nullable=True),
+        sa.Column("cases", sa.JSON(), nullable=True),
+        sa.Column("suspects", sa.JSON(), nullable=False),
+        sa.Column("skipped", sa.JSON(), nullable=False),
+        sa.Column("step_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["comparison_id"], ["comparisons.id"], name="fk_bisections_comparison_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["step_id"], ["jobs.id"], name="fk_bisections_step_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_bisections"),
+        sa.UniqueConstraint("comparison_id", name="uq_bisections_comparison_id"),
+    )
     op.create_table(
         "findings",
         sa.Column("id", sa.Integer(), nullable=False),
