@@ -1,0 +1,199 @@
+"""The JIT's speed beside C2's, the verifier's cost, and how both hold up on large inputs.
+
+python benchmarks/compiler.py [throughput] [verifier] [scaling] [java.base] [JAR]...
+
+For a JAR, such as Kotlin's standard library, it scores the estimators on the irreducible methods.
+"""
+
+import json
+import os
+import re
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from lab.analysis.scoring import score
+from lab.compiler.cases import Cases
+from lab.compiler.flags import Flags
+from lab.compiler.opt.walks import STRATEGIES
+from lab.compiler.pipeline import tune_collector
+from lab.compiler.runtime.profiles import Profiles
+
+ROOT = Path(__file__).parent.parent
+LANG3, GUAVA = (Path(f"/usr/share/java/{name}.jar") for name in ("commons-lang3", "guava"))
+PROGRAMS = ROOT / "lab/corpora/programs.jar"
+JIT = [sys.executable, "-m", "lab.cli", "jit"]
+
+Reports = list[dict[str, Any]]
+
+
+def measure(path: Path, *options: str | Path) -> Reports:
+    lines = subprocess.run([*JIT, "measure", path, *options], check=True, stdout=subprocess.PIPE).stdout
+    return [json.loads(line) for line in lines.splitlines()]
+
+
+def total(reports: Reports, metric: str) -> float:
+    return float(sum(report["metrics"].get(metric, 0) for report in reports))
+
+
+def outcomes(reports: Reports) -> dict[str, int]:
+    return dict(Counter(report["status"] for report in reports))
+
+
+def c2_speed(jar: Path, scratch: Path) -> float:
+    """Bytecode bytes for each CPU second of a JVM that does little but compile the jar."""
+    subprocess.run(["javac", "-d", scratch, *ROOT.glob("benchmarks/c2/**/*.java")], check=True)
+    flags = ["+UnlockDiagnosticVMOptions", "+WhiteBoxAPI", "-TieredCompilation", "+CITime", "+UseSerialGC"]
+    command = [
+        "java",
+        f"-Xbootclasspath/a:{scratch}",
+        "-Xbatch",
+        *(f"-XX:{flag}" for flag in flags),
+        "-cp",
+        str(jar),
+    ]
+
+    def run(*options: str) -> tuple[str, float]:
+        before = sum(os.times()[2:4])
+        log = subprocess.run(
+            [*command, *options, "CompileAll", jar], check=True, capture_output=True, text=True
+        )
+        return log.stdout, sum(os.times()[2:4]) - before
+
+    (log, compiling), (_, only_loading) = (
+        run(),
+        run("-XX:CompileCommand=exclude,*::*", "-XX:CompileCommand=quiet"),
+    )
+    compiled = re.search(r"Total compiled bytecodes *: *(\d+)", log)
+    assert compiled, log
+    return int(compiled[1]) / (compiling - only_loading)
+
+
+def throughput(scratch: Path) -> None:
+    for jar in (LANG3, GUAVA):
+        plain, verified = measure(jar, "-XX:VerifyIterativeGVN=0"), measure(jar)
+        ours, theirs = total(plain, "bytecode_size") / total(plain, "compile_time"), c2_speed(jar, scratch)
+        overhead = total(verified, "verify_time") / total(verified, "compile_time")
+        print(f"{jar.name}: {outcomes(verified)}")
+        print(f"  {ours:,.0f} bytes a CPU second; C2 {theirs:,.0f}; 1/{theirs / ours:.1f} (target 1/6)")
+        print(f"  the verifier, all four digits: +{overhead:.0%} (target 30%)")
+
+
+def verifier(scratch: Path) -> None:
+    profile = scratch / "profile.json"
+    command = [
+        *JIT,
+        "run",
+        "-cp",
+        str(PROGRAMS),
+        "-Xint",
+        "--save-profile",
+        str(profile),
+        "programs.Formulas",
+    ]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    profiled = measure(PROGRAMS, "--profile", profile)
+    worst = max(profiled, key=lambda report: report["metrics"]["verify_checks"])["case"]
+    workloads: dict[str, tuple[Any, ...]] = {
+        worst: (PROGRAMS, "--profile", profile, "--method", worst),
+        LANG3.name: (LANG3,),
+    }
+    for name, arguments in workloads.items():
+        runs = {strategy: measure(*arguments, f"-XX:VerifyStrategy={strategy}") for strategy in STRATEGIES}
+        print(name)
+        for strategy, reports in runs.items():
+            checks, seconds = total(reports, "verify_checks"), total(reports, "verify_time")
+            fewer = total(runs["naive"], "verify_checks") / checks
+            print(
+                f"  {strategy:<12} {checks:>13,.0f} checks {seconds:>8.2f} s   {fewer:,.1f}x fewer than naive"
+            )
+
+
+SHAPES = {
+    "arithmetic": "x = x * {n} + (y >>> 3); y ^= x;",
+    "branches": "if (x > {n}) y += a[x & 7]; else x -= y;",
+    "fields": "f += x; x = g + {n}; if (y == x) g = y;",
+    "handlers": "try {{ x = call(x); }} catch (Error e) {{ y += {n}; }}",
+    "objects": "{{ int[] t = {{x, y}}; x = t[0] + a[t[1] & 7]; }}",
+    "loops": "for (int i = x; i < y; i++) x ^= a[i];",
+}
+
+
+def scaling(scratch: Path) -> None:
+    sizes = 100, 1000
+    bodies = {
+        f"{shape}{size}": "".join(line.format(n=n) for n in range(size))
+        for shape, line in SHAPES.items()
+        for size in sizes
+    }
+    methods = [
+        f"static int {name}(int x, int y, int[] a) {{ {body} return x + y; }}"
+        for name, body in bodies.items()
+    ]
+    source = scratch / "Large.java"
+    source.write_text(
+        f"class Large {{ static int f, g; static native int call(int x); {' '.join(methods)} }}"
+    )
+    subprocess.run(["javac", source], check=True)
+    cases = Cases([scratch / "Large.class"], [], Flags(), Profiles())
+    tune_collector()
+    for shape in SHAPES:
+        seconds, peaks = [], []
+        for size in sizes:
+            case = cases.named(f"Large.{shape}{size}(II[I)I")
+            seconds.append(min(cases.compilation(case).run().seconds for _ in range(3)))
+            tracemalloc.start()
+            cases.compilation(case).run()
+            peaks.append(tracemalloc.get_traced_memory()[1])
+            tracemalloc.stop()
+        growth = f"{seconds[1] / seconds[0]:.1f}x the time, {peaks[1] / peaks[0]:.1f}x the memory"
+        print(f"10x the {shape}: {growth} (target 15x); {seconds[1]:.2f} s")
+
+
+def java_base_classes(scratch: Path) -> Path:
+    home = Path(shutil.which("javac") or sys.exit("This needs a JDK.")).resolve().parents[1]
+    command = [home / "bin/jimage", "extract", "--include=regex:/java.base/.*", "--dir", scratch]
+    subprocess.run([*map(str, command), home / "lib/modules"], check=True)
+    return scratch / "java.base"
+
+
+def java_base(scratch: Path) -> None:
+    classes = java_base_classes(scratch)
+    reports = measure(classes, "--osr")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(f"java.base with loop entries: {outcomes(reports)}, at most {peak:.0f} MB (target 500)")
+    compare_estimators(classes, reports)
+
+
+def compare_estimators(path: Path, reports: Reports) -> None:
+    chosen = [report for report in reports if report["metrics"].get("irreducible")]
+    print(f"{path.name}: {len(chosen)} irreducible cases")
+    for estimator in ("fixpoint", "single-pass") if chosen else ():
+        cases = Cases([path], [], Flags([f"-XX:FrequencyEstimator={estimator}"]), Profiles())
+        results = [cases.measure(cases.named(report["case"])) for report in chosen]
+        accuracies = [score({}, result["flow"])["freq_accuracy"] for result in results]
+        print(f"  {estimator}: freq_accuracy {fmean(accuracies):.6f}, at worst {min(accuracies):.6f}")
+
+
+BENCHMARKS: dict[str, Callable[[Path], None]] = {
+    "throughput": throughput,
+    "verifier": verifier,
+    "scaling": scaling,
+    "java.base": java_base,
+}
+
+if __name__ == "__main__":
+    for word in sys.argv[1:] or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as folder:
+            if word in BENCHMARKS:
+                BENCHMARKS[word](Path(folder))
+            else:
+                compare_estimators(Path(word), measure(Path(word)))
