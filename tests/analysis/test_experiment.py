@@ -1,0 +1,53 @@
+import random
+
+from lab.analysis import experiment
+from lab.analysis.cases import CaseResult
+from lab.analysis.metrics import METRICS
+
+METRIC = METRICS["compile_time"]
+CASES = {f"p/C.m{number}()V": 0.01 for number in range(500)}
+
+
+def run(seconds):
+    return {case: CaseResult(case, metrics={METRIC.name: value}) for case, value in seconds.items()}
+
+
+def plan(stored, seed="1", same_cpu=True):
+    return experiment.plan(seed, run(CASES), run(CASES | stored), [METRIC], tests=2, same_cpu=same_cpu)
+
+
+def conduct(chosen, truth, pairs=1000):
+    noise, left = random.Random(1), iter(range(pairs, -1, -1))
+
+    def time_pair(cases, _candidate_first, _deadline):
+        if not next(left):
+            raise experiment.OutOfTime
+        return {
+            case: {METRIC.name: tuple(side[case] * noise.gauss(1, 0.03) for side in (CASES, CASES | truth))}
+            for case in cases
+        }
+
+    return experiment.conduct(chosen, time_pair, 1, "cpu")
+
+
+def test_the_sample_is_small_and_the_same_for_every_comparison():
+    assert plan({}).sample == plan({}, seed="2").sample != sorted(CASES)[:29]
+    assert len(plan({}).sample) in (29, 30)
+
+
+def test_a_method_that_looked_slow_once_is_flagged_only_if_it_is_slow_again():
+    slow, unlucky = "p/C.m7()V", "p/C.m8()V"
+    chosen = plan({slow: 0.9, unlucky: 0.29})
+    assert chosen.outliers == [slow, unlucky]
+    found = conduct(chosen, {slow: 0.9})
+    assert [change.case for change in found.changes] == [slow]
+    assert (found.metrics[0].verdict, found.metrics[0].timing.verdict) == ("regression", "unchanged")
+
+
+def test_runs_from_different_cpus_make_no_suspects():
+    assert not plan({"p/C.m7()V": 0.9}, same_cpu=False).outliers
+
+
+def test_too_few_pairs_are_inconclusive_however_alike():
+    [summary] = conduct(plan({}), {}, pairs=11).metrics
+    assert (summary.verdict, summary.timing.pairs, summary.timing.interval) == ("inconclusive", 11, None)

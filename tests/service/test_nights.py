@@ -1,0 +1,130 @@
+from itertools import pairwise
+
+import pytest
+
+from lab.service import alerts, jobs, nights, schedules
+from lab.service.schedules import ScheduleRequest
+from lab.store.models import AlertState
+from tests.scripted.fixtures import Checkout, only_sqlite
+
+SIZE = "size * tuning.EXPANSION"
+
+
+def night(lab):
+    job = lab.call(schedules.run_now, 1).id
+    nights.follow_up()
+    lab.work()
+    return lab.report(job)
+
+
+def commit(checkout, old, new, file="tuning.py"):
+    checkout.edit(old, new, file)
+    return checkout.commit(f"Make it {new}")
+
+
+def harmless(checkout):
+    return commit(checkout, "GREETING =", "# A remark.\nGREETING =")
+
+
+def the_alert(lab):
+    [alert] = lab.call(alerts.recent).items
+    return alert
+
+
+def test_bisecting_steps_over_a_broken_commit_and_a_small_loss(scripted_lab, checkout):
+    night(scripted_lab)
+    commit(checkout, "EXPANSION = 4", "EXPANSION = 4.1")
+    commit(checkout, "PACE = 100", "PACE = = 100")
+    commit(checkout, "PACE = = 100", "PACE = 100")
+    culprit = commit(checkout, "EXPANSION = 4.1", "EXPANSION = 5")
+    checkout.commit("Leave the compiler alone")
+    harmless(checkout)
+    commit(checkout, "PACE = 100", "PACE = = 100")
+    commit(checkout, "PACE = = 100", "PACE = 100")
+    regression = night(scripted_lab)
+
+    alert = the_alert(scripted_lab)
+    assert (alert.job_id, alert.culprits) == (regression.job, [culprit])
+    assert alert.cause == f'Caused by {culprit[:10]} "Make it EXPANSION = 5".'
+    assert "failed" in [job.status for job in scripted_lab.call(jobs.recent).items]
+
+
+@only_sqlite
+def test_a_broken_commit_before_the_first_bad_one_is_named_with_it(scripted_lab, checkout):
+    night(scripted_lab)
+    harmless(checkout)
+    suspects = [commit(checkout, "EXPANSION = 4", "EXPANSION = = 5"), commit(checkout, "= = 5", "= 5")]
+    night(scripted_lab)
+    assert the_alert(scripted_lab).culprits == suspects
+    assert the_alert(scripted_lab).cause.startswith("Caused by one of 2 commits")
+
+
+@only_sqlite
+def test_a_failure_is_bisected_on_its_own_case_without_writing_to_the_checkout(
+    scripted_lab, checkout, tmp_path
+):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in checkout.root.rglob("*")}
+
+    upstream = Checkout(tmp_path / "upstream")
+    checkout.git("clone", "--quiet", ".", str(upstream.root))
+    checkout.git("remote", "add", "origin", "../upstream")
+    untouched = files()
+    scripted_lab.call(schedules.save, ScheduleRequest(ref="origin/main"), 1)
+    night(scripted_lab)
+    harmless(upstream)
+    culprit = commit(upstream, '"hello"', '"goodbye"')
+    harmless(upstream)
+    night(scripted_lab)
+
+    assert the_alert(scripted_lab).culprits == [culprit]
+    assert scripted_lab.report(scripted_lab.call(jobs.recent).items[0].id).progress.total == 2
+    assert files() == untouched
+
+
+@only_sqlite
+def test_drift_alerts_once_and_closes_when_it_is_undone(scripted_lab, checkout):
+    sizes = ["4", "4.012", "4.024", "4.036", "4.048"]  # 0.3% a night.
+    night(scripted_lab)
+    for count, (old, new) in enumerate(pairwise(sizes)):
+        commit(checkout, f"EXPANSION = {old}\n", f"EXPANSION = {new}\n")
+        assert night(scripted_lab).verdict == "unchanged"
+        assert scripted_lab.call(alerts.recent).total == min(count, 1)
+    alert = the_alert(scripted_lab)
+    assert (alert.headline, alert.job.title) == (
+        "Regression: code size +0.60%.",
+        "nightly: code size since job 1",
+    )
+
+    commit(checkout, "4.048", "4")
+    assert night(scripted_lab).verdict == "improvement"
+    assert the_alert(scripted_lab).state is AlertState.RECOVERED
+
+
+@only_sqlite
+@pytest.mark.parametrize(("edited", "alert_count"), [(False, 1), (True, 0)])
+def test_one_method_that_creeps_alerts_unless_it_was_edited(scripted_lab, checkout, edited, alert_count):
+    checkout.edit(SIZE, f'{SIZE} + (300 if "small" in case else 10**6)', "subject.py")
+    commit(checkout, '"kind": "method", ', '"kind": "method", "fingerprint": "old", ', "subject.py")
+    night(scripted_lab)
+    commit(checkout, "(300 if", "(350 if", "subject.py")
+    night(scripted_lab)
+    if edited:
+        checkout.edit('"old"', '"new" if "small" in case else "old"', "subject.py")
+    commit(checkout, "(350 if", "(400 if", "subject.py")
+    assert night(scripted_lab).verdict == "unchanged"
+    assert scripted_lab.call(alerts.recent).total == alert_count
+
+
+@only_sqlite
+def test_a_timed_step_that_its_night_missed_alerts_only_when_pairs_agree(scripted_lab, checkout, monkeypatch):
+    for number in range(7):
+        harmless(checkout) if number != 6 else commit(checkout, "PACE = 100", "PACE = 130")
+        night(scripted_lab)
+    assert not scripted_lab.call(alerts.recent).total
+    monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
+    for _ in range(2):
+        harmless(checkout)
+        assert night(scripted_lab).verdict == "unchanged"
+    assert the_alert(scripted_lab).headline.startswith("Regression: compile time +")
+    assert the_alert(scripted_lab).job.title == "nightly: compile time since job 6"

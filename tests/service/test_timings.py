@@ -1,0 +1,89 @@
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import select, update
+
+from lab.cli import rendering
+from lab.service import alerts, jobs, leases, sweeper
+from lab.service.work import work_once
+from lab.store.columns import utcnow
+from lab.store.database import transaction
+from lab.store.models import Shard, Stage
+from lab.subjects import cpu
+from tests.scripted.fixtures import only_sqlite
+
+
+@pytest.fixture(autouse=True)
+def _budget(monkeypatch):
+    monkeypatch.setenv("LAB_TIMING_SECONDS", "300")  # Never reached: the scripted times are clear at once.
+
+
+def until_timing(lab, **request):
+    job = lab.submit(**request)
+    while not lab.report(job).headline:
+        assert work_once("test")
+    return job
+
+
+def test_a_slowdown_alerts_with_its_interval_though_nothing_exact_moved(scripted_lab, checkout):
+    job = until_timing(scripted_lab, diff=checkout.diff("PACE = 100", "PACE = 110"))
+    early = scripted_lab.report(job)
+    assert (early.status, early.verdict, early.metrics["code_size"].verdict) == ("running", None, "unchanged")
+
+    assert scripted_lab.work() == 1
+    report = scripted_lab.report(job)
+    timing = report.metrics["compile_time"].timing
+    assert (report.status, report.verdict, timing.pairs, timing.cpu) == (
+        "done",
+        "regression",
+        12,
+        cpu.identity(),
+    )
+    assert 0.08 < timing.interval[0] < timing.change < timing.interval[1] < 0.12
+    assert report.headline == f"Regression: compile time {timing.shown}."
+    assert f"| {timing.shown} | regression |" in rendering.markdown(report)
+    assert [alert.headline for alert in scripted_lab.call(alerts.unresolved)] == [report.headline]
+
+
+@only_sqlite
+def test_an_exact_regression_alerts_before_any_pair_and_cancelling_drops_them(scripted_lab, checkout):
+    job = until_timing(scripted_lab, diff=checkout.diff("EXPANSION = 4", "EXPANSION = 5"))
+    assert [alert.job_id for alert in scripted_lab.call(alerts.unresolved)] == [job]
+    scripted_lab.call(jobs.cancel, job)
+    assert scripted_lab.work() == 0
+
+
+@only_sqlite
+def test_one_slow_method_is_listed_among_the_changes(scripted_lab, checkout):
+    report = scripted_lab.compare(diff=checkout.diff("DRAGS = {}", 'DRAGS = {"p/Main.main()V": 1.4}'))
+    assert report.headline == "Regression: compile time much worse in 1 case."
+    assert [(change.case, change.metric) for change in report.changes] == [("p/Main.main()V", "compile_time")]
+
+
+@only_sqlite
+def test_a_spent_budget_is_inconclusive_and_the_same_source_needs_no_pairs(
+    scripted_lab, checkout, monkeypatch
+):
+    monkeypatch.setenv("LAB_TIMING_SECONDS", "0.001")
+    report = scripted_lab.compare(flags=["-XX:Rounds=2"])
+    assert (report.verdict, report.metrics["compile_time"].verdict) == ("unchanged", "inconclusive")
+
+    checkout.commit("Leave the compiler alone")
+    same = scripted_lab.report(scripted_lab.submit())
+    assert (same.status, same.metrics["compile_time"].verdict) == ("done", "unchanged")
+
+
+def test_pairs_are_fenced_and_when_they_fail_the_exact_verdict_stands(scripted_lab):
+    job = until_timing(scripted_lab, flags=["-XX:Rounds=2"])
+    for _ in range(leases.MAX_ATTEMPTS):
+        with transaction() as session:
+            lease = leases.claim(session, "frozen", ["jit"])
+            assert session.scalar(select(Shard.stage)) is Stage.TIME
+            session.execute(update(Shard).values(lease_expires_at=utcnow() - timedelta(seconds=1)))
+        sweeper.sweep()
+        with pytest.raises(leases.LeaseLost):
+            scripted_lab.call(leases.complete, lease, {}, 0)
+    report = scripted_lab.report(job)
+    assert (report.verdict, report.metrics["compile_time"].verdict) == ("unchanged", "inconclusive")
+    assert report.notices[-1].startswith("programs v1 was not timed. A shard was tried 3 times.")
+    assert scripted_lab.report(scripted_lab.submit(flags=["-XX:Rounds=2"])).headline, "the runs are kept"
