@@ -1,23 +1,32 @@
 """The application, under the name that `celery -A workers` looks for."""
 
+import logging
 from typing import Any
 
 from celery import Task, signals
 
-from lab.service import broker, explanations, fleet, schedules, sweeper
+from lab.service import broker, explanations, fleet, retention, schedules, sweeper
 from lab.service.work import work_once
-from lab.store.database import transaction
+from lab.settings import settings
+from lab.store.database import end_idle_transactions, transaction
 from workers.heartbeat import Heartbeat
 
-SWEEP_SECONDS = 5
+SWEEP_SECONDS = min(settings().lease_seconds / 4, 5)
 SCHEDULE_SECONDS = 10
+TIDY_SECONDS = 600
+# Comparing two large runs is the longest that a healthy worker leaves a transaction idle.
+IDLE_SECONDS = 4 * settings().lease_seconds
 
 app = broker.application()
 app.steps["worker"].add(Heartbeat)
 # A tick that waited for a free worker is dropped, since a newer one is behind it.
 app.conf.beat_schedule = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 120}}
-    for task, seconds in ((broker.SWEEP, SWEEP_SECONDS), (broker.FIRE_SCHEDULES, SCHEDULE_SECONDS))
+    for task, seconds in (
+        (broker.SWEEP, SWEEP_SECONDS),
+        (broker.FIRE_SCHEDULES, SCHEDULE_SECONDS),
+        (broker.TIDY, TIDY_SECONDS),
+    )
 }
 
 
@@ -32,6 +41,12 @@ def _start_notifying(**_: object) -> None:
     notifications.start()
 
 
+def _prepare(**_: object) -> None:
+    end_idle_transactions(IDLE_SECONDS)
+    for name in ("celery.worker.strategy", "celery.app.trace"):  # Two lines a tick would bury the rest.
+        logging.getLogger(name).setLevel(logging.WARNING)
+
+
 def work(task: Task) -> None:
     if not explanations.work_once():
         work_once(task.request.hostname)
@@ -44,7 +59,9 @@ def fire_schedules() -> None:
 
 
 signals.worker_init.connect(_keep_to_itself)
+signals.worker_init.connect(_prepare)
 signals.beat_init.connect(_start_notifying)
 app.task(work, name=broker.WORK, bind=True)
 app.task(sweeper.sweep, name=broker.SWEEP)
+app.task(retention.tidy, name=broker.TIDY)
 app.task(fire_schedules, name=broker.FIRE_SCHEDULES)

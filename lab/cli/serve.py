@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -93,7 +94,7 @@ def workers_for_the_duration() -> Iterator[None]:
             while not ended.is_set():
                 try:
                     if not started and (started := nobody_works()):
-                        own.enter_context(supervised([_worker(DEFAULT_WORKERS)]))
+                        own.enter_context(_own_worker())
                     sweeper.sweep()
                 except OperationalError as error:
                     log.warning("The database cannot be reached: %s", error.orig)
@@ -106,6 +107,21 @@ def workers_for_the_duration() -> Iterator[None]:
     finally:
         ended.set()
         keeper.join()
+
+
+@contextmanager
+def _own_worker() -> Iterator[None]:
+    """Celery takes seconds to stop in good order, so this one is killed, and cleared up after."""
+    from lab.service import fleet, leases
+    from lab.store.database import transaction
+
+    with tempfile.TemporaryDirectory(prefix="lab-worker-", ignore_cleanup_errors=True) as scratch:
+        worker = Program("worker", ["env", f"TMPDIR={scratch}", *_worker(DEFAULT_WORKERS).command])
+        with supervised([worker], gently=False):
+            yield
+    with transaction() as session:
+        leases.release(session, _worker_name())  # It may have been busy with another command's job.
+        fleet.leave(session, _worker_name())
 
 
 @contextmanager
@@ -137,8 +153,12 @@ def _dashboard(listener: socket.socket) -> Program:
 
 
 def _worker(slots: int) -> Program:
-    # Two commands on one machine may each have a worker.
-    return Program("worker", _celery("worker", f"--concurrency={slots}", f"--hostname={os.getpid()}@%h"))
+    return Program("worker", _celery("worker", f"--concurrency={slots}", f"--hostname={_worker_name()}"))
+
+
+def _worker_name() -> str:
+    """Two commands on one machine may each have a worker."""
+    return f"{os.getpid()}@{socket.gethostname()}"
 
 
 def _celery(*arguments: str) -> list[str]:

@@ -61,8 +61,8 @@ class _Child:
 
 
 @contextmanager
-def supervised(programs: Sequence[Program]) -> Iterator[None]:
-    """Run `programs` in the background until the block ends."""
+def supervised(programs: Sequence[Program], *, gently: bool = True) -> Iterator[None]:
+    """Run `programs` in the background until the block ends. Then they are asked to stop, or just killed."""
     children: list[_Child] = []
     stopping = threading.Event()
 
@@ -80,17 +80,18 @@ def supervised(programs: Sequence[Program]) -> Iterator[None]:
         finally:
             stopping.set()
             watcher.join()
-            _stop([child.process for child in children], guard.pid)
+            _stop([child.process for child in children], guard.pid, gently)
 
 
-def _stop(processes: Sequence[subprocess.Popen[bytes]], group: int) -> None:
+def _stop(processes: Sequence[subprocess.Popen[bytes]], group: int, gently: bool) -> None:
     try:
-        for process in processes:
-            process.terminate()
-        deadline = time.monotonic() + GRACE_SECONDS
-        for process in processes:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(max(0, deadline - time.monotonic()))
+        if gently:
+            for process in processes:
+                process.terminate()
+            deadline = time.monotonic() + GRACE_SECONDS
+            for process in processes:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(max(0, deadline - time.monotonic()))
     finally:
         os.killpg(group, signal.SIGKILL)
         for process in processes:

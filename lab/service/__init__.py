@@ -15,6 +15,9 @@ Bad input raises `lab.errors.LabError`, or its subclass `NotFound`; roll back, a
     fleet        heartbeat, leave, live_workers, last_beat, wake
     nights       follow_up: look for a trend in a night's history (trends), or for its culprit (bisections)
     sweeper      sweep: recover from dead workers and lost messages
+    retention    tidy: expire old per-case results, and prune the embedded broker
+    queue        a job's position and seconds_left
+    monitoring   exposition: the metrics that Prometheus reads
     browsing     a comparison's changes in any order, their distribution, one case on both sides
     status       workers, queue and last beat
     accounts     users, passwords, tokens and login links

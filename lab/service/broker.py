@@ -15,6 +15,7 @@ from lab.settings import settings
 WORK = "lab.work"
 SWEEP = "lab.sweep"
 FIRE_SCHEDULES = "lab.fire_schedules"
+TIDY = "lab.tidy"
 
 _EMBEDDED = "sqla+"
 _SOCKET_SECONDS = 5
@@ -49,13 +50,28 @@ def send(task: str, times: int) -> None:
 
 def prepare() -> None:
     """Create the embedded broker's tables and queue, which processes that start together would race for."""
-    url = settings().broker_url
-    if url.startswith(f"{_EMBEDDED}sqlite"):
-        with create_engine(url.removeprefix(_EMBEDDED), poolclass=NullPool).connect() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+    if _is_sqlite():
+        _execute("PRAGMA journal_mode = WAL")
         app = application()
         with app.connection_for_write() as connection:
             connection.SimpleQueue(app.conf.task_default_queue).close()
+        prune()
+
+
+def prune() -> None:
+    """The embedded broker only marks a message that it has delivered."""
+    if _is_sqlite():
+        _execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+def _is_sqlite() -> bool:
+    return settings().broker_url.startswith(f"{_EMBEDDED}sqlite")
+
+
+def _execute(statement: str) -> None:
+    url = settings().broker_url.removeprefix(_EMBEDDED)
+    with create_engine(url, poolclass=NullPool, connect_args={"timeout": 60}).begin() as connection:
+        connection.exec_driver_sql(statement)
 
 
 @lru_cache(maxsize=1)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, joinedload
 from lab.analysis.cases import matcher
 from lab.analysis.comparison import count
 from lab.errors import LabError
-from lab.service import builds, comparisons, corpora, fleet, paging, patches, runs, timings
+from lab.service import builds, comparisons, corpora, fleet, paging, patches, queue, runs, timings
 from lab.store.columns import utcnow
 from lab.store.database import lock
 from lab.store.models import (
@@ -55,6 +55,8 @@ class Progress:
     done: int  # Cases, of the patch's runs and the baseline's.
     total: int
     activity: str
+    position: int | None = None  # Among the unfinished jobs, from 1.
+    seconds_left: int | None = None  # An estimate, when there is something to go by.
 
 
 @dataclass(frozen=True)
@@ -205,7 +207,8 @@ def progress(session: Session, job: Job) -> Progress:
         activity = f"{NO_WORKER} {lacking[0].message}"
     else:
         activity = _ACTIVITIES[max(stages, key=list(Stage).index)] if stages else "Queued"
-    return Progress(done, sum(run.case_count for run in its_runs), activity)
+    outlook = (queue.position(session, job), queue.seconds_left(session, job)) if job.status in ACTIVE else ()
+    return Progress(done, sum(run.case_count for run in its_runs), activity, *outlook)
 
 
 def _drafts(request: JobRequest, uploaded: Sequence[patches.Draft]) -> tuple[patches.Draft, patches.Draft]:

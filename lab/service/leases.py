@@ -1,7 +1,8 @@
 """Leases on shards. A shard's count of attempts fences them: only the newest holder can write."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from sqlalchemy import select, update
@@ -26,6 +27,7 @@ class Lease:
     shard_id: int
     run_id: int
     attempt: int
+    taken_at: float = field(default_factory=time.monotonic, compare=False)
 
 
 def claim(session: Session, worker: str, subjects: Sequence[str], builds: Sequence[str] = ()) -> Lease | None:
@@ -56,6 +58,8 @@ def renew(session: Session, lease: Lease, cases_done: int) -> None:
 def complete(session: Session, lease: Lease, output: object, cases_done: int) -> None:
     run = lock(session, Run, lease.run_id)
     _write(session, lease, status=Status.DONE, output=output, cases_done=cases_done, cpu=cpu.identity())
+    if run.status in ACTIVE:
+        run.worker_seconds += time.monotonic() - lease.taken_at
     runs.advance(session, run)
 
 
@@ -72,6 +76,18 @@ def give_back(session: Session, lease: Lease, cause: str) -> None:
         _write(session, lease, status=Status.QUEUED, worker=None, lease_expires_at=None, cases_done=0)
     else:
         fail(session, lease, f"A shard was tried {MAX_ATTEMPTS} times. The last time, {cause}")
+
+
+def release(session: Session, worker: str) -> None:
+    """Queue again what a worker held that the lab itself has killed. No attempt is spent."""
+    held = update(Shard).filter_by(worker=worker, status=Status.RUNNING)
+    session.execute(held.values(status=Status.QUEUED, worker=None, cases_done=0, attempts=Shard.attempts - 1))
+
+
+def describe(session: Session, lease: Lease) -> str:
+    """How each line of a log about a shard begins. Several jobs may wait for one run."""
+    jobs = "".join(f"job={job_id} " for job_id in runs.waiting_jobs(session, lease.run_id))
+    return f"{jobs}run={lease.run_id} shard={lease.shard_id} attempt={lease.attempt}"
 
 
 def expired(session: Session) -> list[tuple[Lease, str | None]]:

@@ -1,5 +1,6 @@
 """Whatever a dead worker or a lost message left undone is found here, from the database alone."""
 
+import logging
 from contextlib import suppress
 
 from sqlalchemy import select
@@ -7,6 +8,8 @@ from sqlalchemy import select
 from lab.service import comparisons, explanations, fleet, leases, nights
 from lab.store.database import transaction
 from lab.store.models import ACTIVE, Job
+
+log = logging.getLogger(__name__)
 
 
 def sweep() -> None:
@@ -16,11 +19,16 @@ def sweep() -> None:
         unfinished = session.scalars(select(Job.id).where(Job.status.in_(ACTIVE)).order_by(Job.id)).all()
     for lease, worker in expired:
         with suppress(leases.LeaseLost), transaction() as session:
-            leases.give_back(session, lease, f"the worker {worker} died or stopped answering.")
+            name, cause = leases.describe(session, lease), f"the worker {worker} died or stopped answering."
+            leases.give_back(session, lease, cause)
+            log.warning("%s: %s", name, cause)
     with transaction() as session:
         explanations.take_back_expired(session)
         fleet.wake(session)
     for job_id in unfinished:
-        with transaction() as session:
-            comparisons.settle(session, job_id)
+        try:
+            with transaction() as session:
+                comparisons.settle(session, job_id)
+        except Exception:  # One job that cannot be compared must not hold up those behind it.
+            log.exception("job=%d: it cannot be brought up to date", job_id)
     nights.follow_up()

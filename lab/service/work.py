@@ -4,13 +4,13 @@ import logging
 import tempfile
 import time
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 from lab.analysis import experiment
@@ -33,6 +33,7 @@ from lab.subjects.subject import Launch, Subject, SubjectUnusable, Workload, ins
 MAX_TIMEOUTS_A_SHARD = 5
 
 _RENEW_SECONDS = 1.0
+_STORE_SECONDS = 120
 
 log = logging.getLogger(__name__)
 
@@ -43,11 +44,13 @@ def work_once(worker: str) -> bool:
         lease = leases.claim(session, worker, fleet.SUBJECTS, [*builds.here(session).values()])
     if lease is None:
         return False
-    log.info("Run %d, shard %d: attempt %d", lease.run_id, lease.shard_id, lease.attempt)
+    with transaction() as session:
+        name = leases.describe(session, lease)
+    log.info("%s: started", name)
     try:
-        _attempt(lease)
+        _attempt(lease, name)
     except LeaseLost:
-        log.info("Run %d, shard %d: the lease is gone, so the work is dropped", lease.run_id, lease.shard_id)
+        log.info("%s: the lease is gone, so the work is dropped", name)
     with transaction() as session:
         fleet.wake(session)
     comparisons.settle_jobs_of(lease.run_id)
@@ -55,24 +58,38 @@ def work_once(worker: str) -> bool:
     return True
 
 
-def _attempt(lease: Lease) -> None:
+def _attempt(lease: Lease, name: str) -> None:
     try:
         with transaction() as session:
             runs.mark_started(session, lease.run_id)
         comparisons.settle_jobs_of(lease.run_id)
         task = _Task(lease)
         output = task.perform()
-        with transaction() as session:
-            leases.complete(session, lease, output, task.cases_done)
+        _store(lease, output, task.cases_done)
+        log.info("%s: done", name)
     except LeaseLost:
         raise
     except SubjectError as error:
+        log.info("%s: the subject failed: %r", name, str(error))
         with transaction() as session:
             leases.fail(session, lease, str(error))
     except Exception as error:
-        log.exception("Run %d, shard %d failed", lease.run_id, lease.shard_id)
+        log.exception("%s: failed", name)
         with transaction() as session:
             leases.give_back(session, lease, f"its worker raised {type(error).__name__}: {error}")
+
+
+def _store(lease: Lease, output: object, cases_done: int) -> None:
+    """Wait for a database that is restarting, so that the work is not lost."""
+    deadline = time.monotonic() + _STORE_SECONDS
+    while True:
+        try:
+            with transaction() as session:
+                return leases.complete(session, lease, output, cases_done)
+        except OperationalError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(_RENEW_SECONDS)
 
 
 class _Task:
@@ -140,11 +157,8 @@ class _Task:
     def _time(self, comparison_id: int, scratch: Path) -> object:
         with transaction() as session:
             comparison = session.get_one(Comparison, comparison_id)
-            plan, sides = timings.plan(session, comparison), []
-            for run in comparison.base, comparison.candidate:
-                profiles = write_profiles(session, run, Path(tempfile.mkdtemp(dir=scratch)))
-                sides.append((launch_of(session, run.patch), workload_of(session, run, profiles)))
-        stopwatch = Stopwatch(sides[0], sides[1], [metric.name for metric in plan.metrics], self._pulse)
+            plan = timings.plan(session, comparison)
+            stopwatch = stopwatch_of(session, comparison, scratch, self._pulse)
 
         def time_pair(cases: Sequence[str], candidate_first: bool, deadline: float) -> experiment.Times:
             times = stopwatch.time_pair(cases, candidate_first, deadline)
@@ -157,7 +171,7 @@ class _Task:
     def _pulse(self) -> None:
         if time.monotonic() - self._renewed >= _RENEW_SECONDS:
             # The work goes on while the database restarts; the fence decides later whether it counts.
-            with suppress(OperationalError), transaction() as session:
+            with suppress(DBAPIError), transaction() as session:
                 leases.renew(session, self._lease, self.cases_done)
             self._renewed = time.monotonic()
 
@@ -197,6 +211,17 @@ def workload_of(session: Session, run: Run, fresh_profiles: Sequence[Path]) -> W
         recorded_profile=file(f"{corpus.profile_blob}.json") if corpus.profile_blob else None,
         fresh_profiles=fresh_profiles,
     )
+
+
+def stopwatch_of(
+    session: Session, comparison: Comparison, scratch: Path, pulse: Callable[[], None] = lambda: None
+) -> Stopwatch:
+    def side(run: Run) -> tuple[Launch, Workload]:
+        profiles = write_profiles(session, run, Path(tempfile.mkdtemp(dir=scratch)))
+        return launch_of(session, run.patch), workload_of(session, run, profiles)
+
+    metrics = [each.metric.name for each in timings.timed(comparison)]
+    return Stopwatch(side(comparison.base), side(comparison.candidate), metrics, pulse)
 
 
 def write_profiles(session: Session, run: Run, folder: Path) -> list[Path]:

@@ -48,6 +48,17 @@ def _engine(url: str, _process: int) -> Engine:
     return embedded
 
 
+def end_idle_transactions(seconds: float) -> None:
+    """Have PostgreSQL drop the locks of this process, and of its forks, if it freezes in a transaction."""
+
+    @event.listens_for(Engine, "begin")
+    def limit(connection: Connection) -> None:
+        if connection.dialect.name == "postgresql":
+            connection.exec_driver_sql(
+                f"SET LOCAL idle_in_transaction_session_timeout = {1000 * seconds:.0f}"
+            )
+
+
 def new_session() -> Session:
     """A session that the caller commits and closes. Objects stay readable after a commit."""
     return Session(engine(), expire_on_commit=False)

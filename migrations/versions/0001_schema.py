@@ -63,6 +63,7 @@ def upgrade() -> None:
         sa.Column("slots", sa.Integer(), nullable=False),
         sa.Column("subjects", sa.JSON(), nullable=False),
         sa.Column("builds", sa.JSON(), nullable=False),
+        sa.Column("isolation", sa.Text(), nullable=False),
         sa.Column("seen_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("name", name="pk_workers"),
     )
@@ -186,6 +187,7 @@ def upgrade() -> None:
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("case_count", sa.Integer(), nullable=False),
         sa.Column("page_count", sa.Integer(), nullable=False),
+        sa.Column("worker_seconds", sa.Double(), nullable=False),
         sa.Column("statuses", sa.JSON(), nullable=False),
         sa.Column("totals", sa.JSON(), nullable=False),
         sa.Column("metrics", sa.JSON(), nullable=True),
