@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from lab.compiler.classfile.descriptors import Signature, descriptor_of, signature
@@ -87,7 +87,7 @@ class Annotation(NamedTuple):
     values: dict[str, Any]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Code:
     size: int
     max_stack: int
@@ -96,14 +96,20 @@ class Code:
     decode: Callable[[], dict[int, Instruction]]
     lines: tuple[tuple[int, int], ...] = ()
 
-    @cached_property
+    @property
     def instructions(self) -> dict[int, Instruction]:
-        """By bytecode index, in order. Most methods of a loaded class are never needed, so this is lazy."""
-        return self.decode()
+        """By bytecode index, in order."""
+        return _decoded(self)
 
     def line_at(self, bci: int) -> int | None:
         row = bisect_right(self.lines, bci, key=lambda row: row[0])
         return self.lines[row - 1][1] if row else None
+
+
+@lru_cache(maxsize=4096)
+def _decoded(code: Code) -> dict[int, Instruction]:
+    """Instructions take a hundred times the room of their bytes, so only the recent ones are kept."""
+    return code.decode()
 
 
 @dataclass(eq=False)

@@ -1,5 +1,7 @@
 """The constant pool. Entries are checked and resolved when they are first used."""
 
+import sys
+from array import array
 from struct import Struct
 from typing import Any
 
@@ -11,8 +13,8 @@ from lab.compiler.classfile.model import Constant, Dynamic, MemberRef, MethodHan
 from lab.compiler.errors import ClassFormatError
 
 _INDEX, _PAIR = Struct(">H"), Struct(">HH")
-_UTF8 = 1
 _LAYOUTS = {
+    1: ("Utf8", _INDEX),
     3: ("I", Struct(">i")),
     4: ("F", Struct(">f")),
     5: ("J", Struct(">q")),
@@ -35,36 +37,43 @@ _MAX_NESTING = 32
 
 
 class ConstantPool:
+    """It keeps only where each entry starts: the pools of a whole JDK, as objects, would take 150 MB."""
+
     def __init__(self, cursor: Cursor) -> None:
         cursor.part = "the constant pool"
         self.bootstraps: list[tuple[int, list[int]]] = []
-        self._entries: dict[int, tuple[str, Any]] = {}
+        self._data = cursor.data
         self._texts: dict[int, str] = {}
-        self._members: dict[tuple[int, str], MemberRef] = {}
         self._dynamics: dict[tuple[int, str], Dynamic] = {}
         count, index = cursor.u2(), 1
+        self._starts = array("I", bytes(4 * count))
         while index < count:
+            self._starts[index] = cursor.position
             number = cursor.u1()
-            if number == _UTF8:
-                tag, content = "Utf8", cursor.take(cursor.u2())
-                self._entries[index] = tag, content
-            elif number in _LAYOUTS:
-                tag, layout = _LAYOUTS[number]
-                self._entries[index] = tag, cursor.unpack(layout)
-            else:
+            if number not in _LAYOUTS:
                 raise ClassFormatError(f"constant {index} has the unknown tag {number}")
+            tag, layout = _LAYOUTS[number]
+            cursor.take(cursor.u2() if tag == "Utf8" else layout.size)
             index += 2 if tag in ("J", "D") else 1
 
+    def _tagged(self, index: int) -> tuple[str, Any]:
+        start = self._starts[index] if index < len(self._starts) else 0
+        if not start:
+            return "missing", None
+        tag, layout = _LAYOUTS[self._data[start]]
+        content = layout.unpack_from(self._data, start + 1)
+        return tag, self._data[start + 3 : start + 3 + content[0]] if tag == "Utf8" else content
+
     def _entry(self, index: int, expected: str) -> Any:
-        tag, content = self._entries.get(index, (None, None))
+        tag, content = self._tagged(index)
         if tag != expected:
-            raise ClassFormatError(f"constant {index} is {tag or 'missing'}, where {expected} is needed")
+            raise ClassFormatError(f"constant {index} is {tag}, where {expected} is needed")
         return content
 
     def text(self, index: int) -> str:
         if index not in self._texts:
             try:
-                self._texts[index] = decode_modified_utf8(self._entry(index, "Utf8"))
+                self._texts[index] = sys.intern(decode_modified_utf8(self._entry(index, "Utf8")))
             except (UnicodeDecodeError, RuntimeError):
                 raise ClassFormatError(f"constant {index} is not modified UTF-8") from None
         return self._texts[index]
@@ -81,11 +90,8 @@ class ConstantPool:
         return name, descriptor
 
     def member(self, index: int, tag: str) -> MemberRef:
-        if (index, tag) not in self._members:
-            owner, member = self._entry(index, tag)
-            name, descriptor = self._name_and_type(member, tag == "Field")
-            self._members[index, tag] = MemberRef(self.class_name(owner), name, descriptor)
-        return self._members[index, tag]
+        owner, member = self._entry(index, tag)
+        return MemberRef(self.class_name(owner), *self._name_and_type(member, tag == "Field"))
 
     def _method_handle(self, index: int) -> MethodHandle:
         kind, member = self._entry(index, "MethodHandle")
@@ -107,7 +113,7 @@ class ConstantPool:
         return self._dynamics[index, tag]
 
     def constant(self, index: int, nesting: int = 0) -> Constant:
-        tag, content = self._entries.get(index, ("missing", None))
+        tag, content = self._tagged(index)
         match tag:
             case "I" | "J" | "F" | "D":
                 return Constant(tag, content[0])
