@@ -6,6 +6,9 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
+from lab.compiler import irtest
+from lab.compiler.irtest import own
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -22,16 +25,20 @@ CORE = Jar(
     ("-source", "8", "-target", "8", "-bootclasspath", "."),
 )
 PROGRAMS = Jar(ROOT / "lab/corpora/programs.jar", ROOT / "lab/corpora/programs", ("--release", "17"))
+ANNOTATIONS = Jar(irtest.ANNOTATIONS, irtest.ANNOTATIONS.with_suffix(""), ("--release", "8"))
+SUITE = Jar(own.JAR, own.SOURCES, ("--release", "17", "-cp", str(ANNOTATIONS.path)))
+JARS = (CORE, PROGRAMS, ANNOTATIONS, SUITE)
 
 
 def contents(jar: Jar, javac: str = "javac") -> dict[str, bytes]:
-    """The classes, and each program's expected output."""
+    """The classes, each program's expected output, and the IR tests' sources, which show what is stale."""
     with tempfile.TemporaryDirectory() as folder:
         sources = sorted(jar.sources.rglob("*.java"))
         command = [javac, *jar.options, "-encoding", "UTF-8", "-proc:none", "-d", folder]
         subprocess.run([*command, *map(str, sources)], check=True, cwd=folder)
         files = {file.relative_to(folder): file for file in Path(folder).rglob("*.class")}
         files |= {file.relative_to(jar.sources.parent): file for file in jar.sources.glob("*.expected")}
+        files |= {file.relative_to(jar.sources): file for file in sources if jar.path.name == SUITE.path.name}
         return {name.as_posix(): file.read_bytes() for name, file in files.items()}
 
 
@@ -44,5 +51,5 @@ def build(jar: Jar) -> None:
 
 
 if __name__ == "__main__":
-    build(CORE)
-    build(PROGRAMS)
+    for each in JARS:
+        build(each)

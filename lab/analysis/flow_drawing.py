@@ -136,10 +136,10 @@ def _edge(edge: Edge, route: Sequence[_Place]) -> str:
         path += (
             f"C{x:.0f} {y + 16 * way} {next_x:.0f} {next_y - 16 * next_way} {next_x:.0f} {next_y}V{last_y}"
         )
-    dashes = ' stroke-dasharray="5 3"' if is_back else ""
+    width, dashes = 0.8 + 1.4 * edge[2], ' stroke-dasharray="5 3"' if is_back else ""
     return (
         f'<g class="edge" opacity="0.65"><title>B{edge[0]:d} to B{edge[1]:d}: {edge[2]:.6g}</title>'
-        f'<path d="{path}" fill="none" stroke="currentColor" stroke-width="{0.8 + 1.4 * edge[2]:.1f}"{dashes}/>'
+        f'<path d="{path}" fill="none" stroke="currentColor" stroke-width="{width:.1f}"{dashes}/>'
         f'<path d="M{end:.0f} {target.top}l-4 -7h8z"/></g>'
     )
 

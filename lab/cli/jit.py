@@ -3,10 +3,14 @@
 import json
 import signal
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from textwrap import indent
 from types import FrameType
 from typing import Annotated
 
@@ -14,18 +18,22 @@ import typer
 
 from lab.analysis.scoring import score
 from lab.compiler.backend.frequencies import estimate_with
-from lab.compiler.cases import MEASURING_FLAGS, Case, Cases, Report, failure
+from lab.compiler.cases import MEASURING_FLAGS, Case, Cases, Report, failure, flow_of
 from lab.compiler.classfile.classpath import ClassPath, Skipped, split_path
 from lab.compiler.errors import Bailout, InputError
 from lab.compiler.explanation import explain
 from lab.compiler.flags import Flags
 from lab.compiler.flow.graph_file import read_graph
-from lab.compiler.pipeline import PHASES, tune_collector
+from lab.compiler.irtest import ANNOTATIONS
+from lab.compiler.irtest.discovery import SUFFIX, IRTest, find_tests
+from lab.compiler.irtest.runner import run_test, warmed_up
+from lab.compiler.pipeline import PHASES, Compilation, tune_collector
 from lab.compiler.programs import Machine
 from lab.compiler.runtime.profiles import Profiles
 from lab.errors import LabError
 
 CASE_SECONDS = 60
+MAX_CASES_A_PAGE = 50
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -74,28 +82,32 @@ def _open(words: list[str], dependencies: str, profile: Path | None) -> Cases:
     )
 
 
+def _matches(name: str, glob: str | None) -> bool:
+    return glob is None or name == glob or fnmatchcase(name, glob.replace("[", "[[]"))
+
+
 def _chosen(cases: Cases, glob: str | None, osr: bool) -> Iterator[Case]:
     found = False
     for case in cases.all(osr):
         if isinstance(case, Skipped):
             print(f"Skipped {case.file}: {case.reason}", file=sys.stderr)
-        elif glob is None or case.name == glob or fnmatchcase(case.name, glob.replace("[", "[[]")):
+        elif _matches(case.name, glob):
             found = True
             yield case
     if not found:
         raise InputError(f"no method matches {glob!r}" if glob else "there is no method with code to compile")
 
 
-def _measure_in_time(cases: Cases, case: Case) -> Report:
+def _in_time(name: str, work: Callable[[], Report]) -> Report:
     def give_up(number: int, frame: FrameType | None) -> None:
         raise _TookTooLong
 
     signal.signal(signal.SIGALRM, give_up)
     signal.alarm(CASE_SECONDS)
     try:
-        return cases.measure(case)
+        return work()
     except _TookTooLong:
-        return failure(case.name, "timeout", f"not compiled after {CASE_SECONDS} s")
+        return failure(name, "timeout", f"not done after {CASE_SECONDS} s")
     finally:
         signal.alarm(0)
 
@@ -111,7 +123,7 @@ def measure(
     """Compile every method with code, and print a JSON line for each."""
     cases = _open(words, classpath, profile)
     for case in _chosen(cases, method, osr):
-        report = _measure_in_time(cases, case)
+        report = _in_time(case.name, partial(cases.measure, case))
         report["metrics"] = score(report["metrics"], report.pop("flow", None))
         print(json.dumps(report))
 
@@ -119,23 +131,110 @@ def measure(
 @app.command(context_settings=_WITH_FLAGS)
 def dump(
     words: Words,
-    method: Annotated[str, typer.Option(metavar="GLOB", help="The cases to show. Write @ for loop entries.")],
+    method: Annotated[
+        str,
+        typer.Option(metavar="GLOB", help="The cases to show. Write @ for loop entries, @test for IR tests."),
+    ],
     phase: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(PHASES)}.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write all phases as one page.")] = None,
     profile: ProfileFile = None,
     classpath: Dependencies = "",
 ) -> None:
     """Print the IR after a phase, or the disassembly."""
     if phase is not None and phase not in PHASES:
         raise InputError(f"unknown phase {phase!r}: choose one of {', '.join(PHASES)}")
-    cases = _open(words, classpath, profile)
-    for case in _chosen(cases, method, osr="@" in method):
-        print(f"# {case.name}")
+    if phase and html:
+        raise InputError("the page holds every phase: give --phase or --html, not both")
+    compilations = _compilations(_open(words, classpath, profile), method)
+    if html:
+        _write_page(html, list(islice(compilations, MAX_CASES_A_PAGE + 1)), _split(words, "PATH")[1])
+        return
+    for name, compilation in compilations:
+        print(f"# {name}")
         try:
-            shown = explain(cases.compilation(case))
+            shown = explain(compilation)
         except Bailout as refusal:
             print(f"bailout: {refusal}\n")
         else:
             print(shown.phases[phase] if phase else shown.disassembly)
+
+
+def _compilations(cases: Cases, glob: str) -> Iterator[tuple[str, Compilation]]:
+    if glob.endswith(SUFFIX):
+        return ((test.name, warmed_up(test, cases.context.flags)) for test in _tests(cases, glob))
+    return ((case.name, cases.compilation(case)) for case in _chosen(cases, glob, osr="@" in glob))
+
+
+def _write_page(file: Path, compilations: list[tuple[str, Compilation]], flags: list[str]) -> None:
+    from lab.cli import dump_page  # Jinja would slow every other command's start.
+
+    if len(compilations) > MAX_CASES_A_PAGE:
+        raise InputError(f"a page holds at most {MAX_CASES_A_PAGE} cases, and more match --method")
+    pages, bailouts = [], {}
+    for name, compilation in compilations:
+        try:
+            shown = explain(compilation)
+        except Bailout as refusal:
+            bailouts[name] = str(refusal)
+        else:
+            flow = flow_of(compilation)
+            pages.append(dump_page.Shown(name, shown.phases, shown.origins, shown.disassembly, flow))
+    try:
+        file.write_text(dump_page.render(pages, bailouts, flags), "utf-8", "backslashreplace")
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}") from None
+
+
+def _tests(cases: Cases, glob: str | None) -> list[IRTest]:
+    tests = []
+    for found in find_tests(cases.class_paths):
+        if isinstance(found, Skipped):
+            raise InputError(f"{found.file} may hold tests, and cannot be read: {found.reason}")
+        if _matches(found.name, glob) or _matches(found.method.id, glob):
+            tests.append(found)
+    if not tests:
+        raise InputError(f"no test matches {glob!r}" if glob else "no method has @jitlab.irtest.Test")
+    return tests
+
+
+def _print_annotations(asked: bool) -> None:
+    if asked:
+        print(ANNOTATIONS)
+        raise typer.Exit
+
+
+@app.command(context_settings=_WITH_FLAGS)
+def test(
+    words: Words,
+    method: Glob = None,
+    classpath: Dependencies = "",
+    annotations: Annotated[
+        bool,
+        typer.Option(
+            "--annotations", callback=_print_annotations, is_eager=True, help="Print the jar for javac's -cp."
+        ),
+    ] = False,
+) -> None:
+    """Run IR tests. Exits 1 when one fails, and 2 when one is malformed."""
+    cases = _open(words, classpath, None)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    tally: Counter[str] = Counter()
+    for each in _tests(cases, method):
+        report = _in_time(each.name, partial(run_test, each, cases.context.flags))
+        word = "passed" if report["status"] == "ok" else "malformed" if "malformed" in report else "failed"
+        tally[word] += 1
+        print(f"{word:<10}{each.method.id}{_remarks(report)}", flush=True)
+    print(", ".join(f"{count} {word}" for word, count in tally.items()))
+    raise typer.Exit(2 if tally["malformed"] else 1 if tally["failed"] else 0)
+
+
+def _remarks(report: Report) -> str:
+    if report["reason"]:
+        return "\n" + indent(report["reason"].removeprefix("malformed: "), "    ")
+    applied, rules = report["rules"]
+    remarks = [] if applied == rules else [f"{applied} of {rules} rules checked under these flags"]
+    remarks += [] if report["ran_compiled"] else ["its compiled code was not run"]
+    return f" ({'; '.join(remarks)})" if remarks else ""
 
 
 @app.command(context_settings=_WITH_FLAGS)

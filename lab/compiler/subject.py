@@ -13,6 +13,9 @@ from lab.compiler.classfile.classpath import Skipped
 from lab.compiler.errors import Bailout, InputError
 from lab.compiler.explanation import explain
 from lab.compiler.flags import Flags
+from lab.compiler.irtest.catalog import Catalog
+from lab.compiler.irtest.discovery import SUFFIX
+from lab.compiler.irtest.runner import warmed_up
 from lab.compiler.pipeline import tune_collector
 from lab.compiler.programs import Machine
 from lab.compiler.runtime.profiles import Profiles
@@ -32,6 +35,7 @@ def source_hash() -> str:
 
 class Subject:
     cases: Cases
+    tests: Catalog
     programs: list[str]
 
     def answer(self, request: Report) -> Report:
@@ -61,6 +65,7 @@ class Subject:
         profiles = Profiles.load(Path(recorded) if recorded else None, paths("fresh_profiles"))
         flags = Flags([*MEASURING_FLAGS, *request.get("flags", ())])
         self.cases = Cases(paths("classes"), paths("classpath"), flags, profiles)
+        self.tests = Catalog(self.cases.class_paths, flags)
         self.programs = request.get("programs") or []
         for program in self.programs:
             main = self.cases.context.hierarchy.require(program).find_method(*MAIN)
@@ -69,11 +74,12 @@ class Subject:
         return {"type": "ready"}
 
     def list_cases(self, request: Report) -> Report:
-        listed, skipped = [], []
+        listed, skipped, annotated = [], [], []
         for case in self.cases.all(osr=request.get("osr", False)):
             if isinstance(case, Skipped):
                 skipped.append(case._asdict())
             elif code := case.method.code:
+                annotated += [case.method.owner] if case.method.annotations else []
                 kind = "method" if case.osr_bci is None else "osr"
                 listed.append(
                     {"case": case.name, "kind": kind, "size": code.size, "fingerprint": fingerprint(code)}
@@ -82,6 +88,8 @@ class Subject:
         everything = hashlib.sha256(json.dumps([row for row in listed if row["kind"] == "method"]).encode())
         program = {"kind": "program", "size": 0, "fingerprint": everything.hexdigest()[:16]}
         listed += [{"case": name} | program for name in self.programs]
+        listed += self.tests.of_classes(annotated)
+        listed += self.tests.of_compiler() if request.get("own_tests") else []
         return {"type": "cases", "cases": listed, "skipped": skipped}
 
     def profile(self, request: Report) -> Report:
@@ -92,6 +100,8 @@ class Subject:
 
     def measure(self, request: Report) -> Report:
         name = request["case"]
+        if name.endswith(SUFFIX):
+            return {"type": "result"} | self.tests.measure(name)
         if name not in self.programs:
             return {"type": "result"} | self.cases.measure(self.cases.named(name))
         machine, result = self._run(name, interpret_only=False)
@@ -102,7 +112,11 @@ class Subject:
         return {"type": "result"} | result
 
     def explain(self, request: Report) -> Report:
-        shown = explain(self.cases.compilation(self.cases.named(request["case"])))
+        name = request["case"]
+        if name.endswith(SUFFIX):
+            shown = explain(warmed_up(self.tests.named(name), self.cases.context.flags))
+        else:
+            shown = explain(self.cases.compilation(self.cases.named(name)))
         phases = [{"name": name, "text": text} for name, text in shown.phases.items()]
         return {
             "type": "explanation",

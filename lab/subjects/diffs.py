@@ -37,7 +37,8 @@ def apply(source: Source, diff: bytes) -> tuple[Source, list[str]]:
         try:
             _git_apply(root, diff, strip, f"--include={FOLDER}/*")
         except GitError as error:
-            raise LabError(f"The diff does not apply: {error}.") from None
+            hint = " Make it with `git diff --binary`." if "binary patch" in str(error) else ""
+            raise LabError(f"The diff does not apply: {error}.{hint}") from None
         patched = Source.read(root / FOLDER)
     if patched == source:
         raise LabError(f"The diff changes nothing under {FOLDER}.")

@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from lab.settings import settings
 from lab.subjects import protocol
+from lab.subjects.own_tests import build_own_tests
 from lab.subjects.process import Process, SubjectBroke, SubjectError, SubjectKilled
 from lab.subjects.sandbox import Sandbox
 from lab.subjects.source import Source
@@ -55,6 +56,7 @@ class Launch:
 def install(source: Source, root: Path) -> None:
     """Write the JIT's source with its bytecode, which a subject cannot save and would make at every start."""
     source.write(root)
+    build_own_tests(source, root)
     sandbox = Sandbox(root, settings().subject_megabytes, forks=False)
     command = [sys.executable, "-I", "-c", _PRECOMPILE]
     with suppress(SubjectBroke), closing(Process(command, {}, sandbox, pulse=lambda: None)) as process:
@@ -96,8 +98,8 @@ class Subject:
         self._stop()
         self._scratch.cleanup()
 
-    def cases(self, *, osr: bool) -> protocol.Cases:
-        return self._ask({"type": "list", "osr": osr}, protocol.Cases, _SLOW_REQUEST)
+    def cases(self, *, osr: bool, own_tests: bool = False) -> protocol.Cases:
+        return self._ask({"type": "list", "osr": osr, "own_tests": own_tests}, protocol.Cases, _SLOW_REQUEST)
 
     def profile(self, program: str) -> bytes:
         """Interpret a program, and return its profile."""

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from lab.compiler.classfile.reader import read_class
-from scripts.build_jars import CORE, PROGRAMS, build, contents
+from scripts.build_jars import JARS, PROGRAMS, build, contents
 from tests.java import compile_java, tool
 from tests.needs import require
 
@@ -18,6 +18,7 @@ def meaning(name, data):
     methods = {
         key: (
             method.access,
+            method.annotations,
             method.code and (method.code.instructions, method.code.handlers, method.code.lines),
         )
         for key, method in file.methods.items()
@@ -32,7 +33,7 @@ def javac_17():
     return tool("javac")
 
 
-@pytest.mark.parametrize("jar", [CORE, PROGRAMS], ids=lambda jar: jar.path.name)
+@pytest.mark.parametrize("jar", JARS, ids=lambda jar: jar.path.name)
 def test_a_jar_matches_its_sources(jar):
     built = {name: meaning(name, data) for name, data in contents(jar, javac_17()).items()}
     with zipfile.ZipFile(jar.path) as archive:

@@ -48,6 +48,8 @@ class MachNode(Node):
     is_silent = False
     """Whether it has no bytes."""
 
+    origin: Node | None = None
+    """The ideal node that it was selected for. The register allocator's copies have none."""
     block: Block
     """At first the highest block that a floating node may go in."""
     out: int | None = None

@@ -1,0 +1,84 @@
+"""`lab jit dump --html`, in a real browser."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from lab.cli.dump_page import Shown, render
+from lab.compiler.pipeline import PHASES
+from lab.service.corpora import BUNDLED_JAR
+from tests.needs import require
+
+HOSTILE = "</script><img src=x onerror=alert(1)>{{ 7 * 7 }}"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = require(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    page, faults, requests = browser.new_page(), [], []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+    yield page
+    assert (faults, requests[1:]) == ([], [])
+
+
+def dump(*arguments):
+    command = [sys.executable, "-m", "lab.cli", "jit", "dump", BUNDLED_JAR, *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_a_click_follows_a_node_through_every_phase(page, tmp_path):
+    assert dump("--method", "*Sorting.*sort*", "--html", tmp_path / "page.html").returncode == 0
+    page.goto((tmp_path / "page.html").as_uri())
+    main = page.locator("main:visible")
+    store = main.locator('[data-phase=AFTER_PARSING] .node:has(b:text-is("StoreI"))').last
+    store.click()
+    chosen = [main.locator(f"[data-phase={phase}] .chosen b").all_text_contents() for phase in PHASES]
+    assert chosen == [["StoreI"]] * 6 + [["storeI"]] * 3
+    expect(main.locator("g.block.chosen")).to_have_count(1)
+    store.click()
+    expect(main.locator(".chosen")).to_have_count(0)
+
+    main.locator('[data-phase=FINAL_CODE] .node:has(b:text-is("jmpCon"))').first.click()
+    assert main.locator("[data-phase=BEFORE_MACRO_EXPANSION] .chosen b").all_text_contents() == ["CmpI", "If"]
+
+    expect(main.locator("g.block")).to_have_count(main.locator("[data-phase=FINAL_CODE] .block").count())
+    main.locator('g.block[data-block="2"]').click()
+    expect(main.locator("[data-phase=FINAL_CODE] .chosen")).to_contain_text("B2:")
+
+    page.get_by_label("Case").select_option(index=1)
+    main.get_by_text("Disassembly").click()
+    expect(main.locator("pre")).to_contain_text("mergesort")
+
+
+def test_names_stay_text(page, tmp_path):
+    phases = {"AFTER_PARSING": f'1 Address === [[ ]] {HOSTILE} !jvms: {HOSTILE}\n"{HOSTILE}\n'}
+    shown = Shown(HOSTILE, phases, {"AFTER_PARSING": {1: [1]}}, HOSTILE, {"edges": [], "estimates": [1.0]})
+    (tmp_path / "page.html").write_text(render([shown], {"other": HOSTILE}, [HOSTILE]), "utf-8")
+    page.goto((tmp_path / "page.html").as_uri())
+    expect(page.locator("img")).to_have_count(0)
+    expect(page).to_have_title(HOSTILE)
+    expect(page.locator(".node")).to_contain_text(HOSTILE)
+    page.get_by_label("Case").select_option("other")
+    expect(page.locator("main:visible")).to_have_text(f"The compiler bailed out: {HOSTILE}")
+
+
+def test_bad_requests_are_refused(tmp_path):
+    for arguments, message in [
+        (["--method", "*", "--html", tmp_path / "a.html"], "at most 50 cases"),
+        (["--method", "*.swap*", "--html", tmp_path / "absent/a.html"], "cannot write"),
+        (["--method", "*.swap*", "--html", tmp_path / "a.html", "--phase", "MATCHING"], "not both"),
+    ]:
+        done = dump(*arguments)
+        assert done.returncode == 2
+        assert message in done.stderr
+    assert not list(tmp_path.iterdir())
