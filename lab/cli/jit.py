@@ -102,14 +102,14 @@ def _in_time(name: str, work: Callable[[], Report]) -> Report:
     def give_up(number: int, frame: FrameType | None) -> None:
         raise _TookTooLong
 
-    signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(CASE_SECONDS)
+    signal.signal(signal.SIGPROF, give_up)
+    signal.setitimer(signal.ITIMER_PROF, CASE_SECONDS)
     try:
         return work()
     except _TookTooLong:
-        return failure(name, "timeout", f"not done after {CASE_SECONDS} s")
+        return failure(name, "timeout", f"not done after {CASE_SECONDS} CPU seconds")
     finally:
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 @app.command(context_settings=_WITH_FLAGS)

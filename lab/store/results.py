@@ -50,7 +50,7 @@ def load(session: Session, run_id: int) -> dict[str, CaseResult]:
 def load_case(session: Session, case: str, run_ids: Iterable[int]) -> dict[int, CaseResult]:
     """One case's result in each of those runs that has it."""
     its_page = ResultPage.number == literal(_spread(case), BigInteger) % Run.page_count
-    pages = _pages().join(Run).where(Run.id.in_(run_ids), its_page)
+    pages = _pages().join(Run, Run.id == ResultPage.run_id).where(Run.id.in_(run_ids), its_page)
     return {
         run_id: _result(identity, columns, row)
         for run_id, cases, columns in session.execute(pages)
@@ -74,6 +74,7 @@ def _columns(page: Sequence[CaseResult]) -> dict[str, Any]:
         "reason": [result.reason for result in page],
         "code_hash": [result.code_hash for result in page],
         "metrics": {name: [result.metrics.get(name) for result in page] for name in names},
+        "samples": {row: result.samples for row, result in enumerate(page) if result.samples},
     }
 
 
@@ -81,4 +82,5 @@ def _result(identity: Sequence[str], columns: dict[str, Any], row: int) -> CaseR
     case, kind, fingerprint = identity
     metrics = {name: column[row] for name, column in columns["metrics"].items() if column[row] is not None}
     status, reason, code_hash = columns["status"][row], columns["reason"][row], columns["code_hash"][row]
-    return CaseResult(case, kind, fingerprint, status, reason, code_hash, metrics)
+    samples = columns["samples"].get(str(row), {})
+    return CaseResult(case, kind, fingerprint, status, reason, code_hash, metrics, samples)
