@@ -1,7 +1,7 @@
 """Cases and their results."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 OK = "ok"
@@ -15,6 +15,7 @@ MISSING = "missing"
 METHOD = "method"
 PROGRAM = "program"
 TEST = "test"
+PART = "part"
 
 
 @dataclass(slots=True)
@@ -27,6 +28,10 @@ class CaseResult:
     # Of the machine code; for a program, of what it printed.
     code_hash: str | None = None
     metrics: Mapping[str, float] = field(default_factory=dict)
+    samples: Mapping[str, Sequence[float]] = field(default_factory=dict)  # Of those that were taken often.
+    parts: Sequence[
+        "CaseResult"
+    ] = ()  # Cases that only measuring this one revealed. Each is stored by itself.
 
 
 def matcher(glob: str | None) -> Callable[[str], bool]:

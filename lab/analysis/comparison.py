@@ -69,6 +69,11 @@ class Timing:
         bounds = f" ({self.interval[0]:+.1%} to {self.interval[1]:+.1%})" if self.interval else ""
         return f"{self.change:+.1%}{bounds}"
 
+    @property
+    def method(self) -> str:
+        measured = f"{count(self.pairs, 'pair')} over a sample of {count(self.cases, 'case')}, on {self.cpu}"
+        return f"{measured}; " + ("intervals at 99% confidence" if self.interval else "too few for an interval")
+
 
 @dataclass(frozen=True)
 class MetricSummary:

@@ -39,7 +39,7 @@ class Metric:
     title: str
     unit: str
     better: Literal["higher", "lower"] = "lower"
-    kind: Literal["exact", "timed"] = "exact"
+    kind: Literal["exact", "noisy", "timed"] = "exact"
     aggregate: Literal["sum", "mean", "ratio"] = "sum"
     # The per-case numbers that the total is made of, if not the metric itself. The first is added up.
     # The second is the denominator of a ratio, or the weight of a case in a mean.
@@ -73,6 +73,8 @@ class Metric:
                 return f"{value:.4%}".removesuffix("%").rstrip("0").removesuffix(".") + "%"
             case "seconds":
                 return f"{value:.3g} s" if value < 100 else f"{value:,.0f} s"
+            case _ if self.kind == "noisy":
+                return f"{value:{',.0f' if abs(value) >= 1e4 else ',.5g'}} {self.unit}"
             case _:
                 return f"{value:,.12g} {self.unit}"
 
@@ -108,8 +110,10 @@ METRICS = {
         Metric("instructions", "instructions run", "instructions"),
         Metric("deopts", "deoptimizations", "deopts"),
         Metric("verify_checks", "verifier checks", "checks", run_tolerance=0.02, case_minimum=500),
-        Metric("verify_time", "verification time", "seconds", kind="timed"),
-        Metric("compile_time", "compile time", "seconds", kind="timed"),
+        Metric("verify_time", "verification time", "seconds", kind="timed", run_tolerance=0.03,
+               case_minimum=0.001),
+        Metric("compile_time", "compile time", "seconds", kind="timed", run_tolerance=0.03,
+               case_minimum=0.001),
     )
 }  # fmt: skip
 

@@ -36,7 +36,7 @@ def discoveries(p_values: Mapping[str, float]) -> set[str]:
 
 
 def sums_differ(cases: Sequence[tuple[Sequence[float], Sequence[float]]]) -> bool:
-    """Cases that ran together share their noise, so each side's first samples are added, its second, and so on."""
+    """Cases that ran together share their noise, so the first samples are added up, then the second."""
     sides = list(zip(*cases, strict=True))
     if not sides or any(len({len(each) for each in side}) > 1 for side in sides):
         return False

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.text import Text
 
 from lab.analysis.verdicts import Verdict
 from lab.cli import ERROR, rendering
@@ -78,7 +79,7 @@ def compare(
     report = lab.report(lab.submit(request))
     with nullcontext() if report.ended else workers(lab):
         report = _wait(lab, report)
-        print_report(report, output)  # Now, since workers take some seconds to stop.
+    print_report(report, output)
     raise typer.Exit(_EXIT_CODES.get(report.verdict or Verdict.ERROR, 0))
 
 
@@ -110,9 +111,12 @@ def _wait(lab: Lab, report: Report) -> Report:
     with Progress(
         *columns, console=console, transient=True, auto_refresh=False, disable=not console.is_terminal
     ) as bar:
-        task, warned = bar.add_task(""), False
+        task, told, warned = bar.add_task(""), False, False
         try:
             while not (report := lab.report(report.job)).ended:
+                if report.headline and not told:
+                    console.print(Text(rendering.printable(f"{report.headline} Timing comes next.")), soft_wrap=True)
+                    told = True
                 now = report.progress
                 if now.activity.startswith(NO_WORKER) and not warned:  # A log has no progress bar to say it.
                     console.print(f"{now.activity}.", highlight=False, markup=False, soft_wrap=True)

@@ -7,8 +7,10 @@ import typer
 
 from lab.cli.serve import workers_for_the_duration
 from lab.errors import LabError
-from lab.service import corpora, jobs, reports, schedules, startup
+from lab.service import builds, corpora, fleet, imports, jobs, kits, reports, schedules, startup
+from lab.service.builds import BuildInfo, BuildRequest
 from lab.service.corpora import CorpusRequest
+from lab.service.imports import ImportRequest
 from lab.service.jobs import JobRequest
 from lab.service.reports import CorpusInfo, Report
 from lab.settings import settings
@@ -39,6 +41,27 @@ class LocalLab:
     def cancel(self, job_id: int) -> None:
         with transaction() as session:
             jobs.cancel(session, job_id)
+
+    def kit(self, run_id: int, case: str) -> bytes:
+        with transaction() as session:
+            return kits.pack(session, run_id, case)
+
+    def builds(self) -> list[BuildInfo]:
+        with transaction() as session:
+            return [builds.describe(each, fleet.live_workers(session)) for each in builds.every(session)]
+
+    def register_build(self, request: BuildRequest) -> None:
+        with transaction() as session:
+            builds.register(session, request)
+
+    def remove_build(self, subject: str, name: str) -> None:
+        with transaction() as session:
+            builds.remove(session, subject, name)
+
+    def import_results(self, request: ImportRequest, file_name: str, data: bytes) -> tuple[Report, bool]:
+        with transaction() as session:
+            job, is_new = imports.store(session, request, file_name, data)
+        return self.report(job.id), is_new
 
 
 def connect() -> Lab:

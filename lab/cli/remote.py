@@ -4,15 +4,20 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 
 from lab.errors import LabError
 from lab.service import patches
+from lab.service.builds import BuildInfo, BuildRequest
 from lab.service.corpora import CorpusRequest
+from lab.service.imports import ImportRequest
 from lab.service.jobs import JobRequest
 from lab.service.reports import CorpusInfo, Report
 from lab.service.uploads import Upload
+from lab.store.models import BUILT_IN_SUBJECT
+from lab.subjects import files as any_files
 from lab.subjects.classpath import read_element, read_file
 
 # A job outlasts a restart of the dashboard, so waiting for one should too.
@@ -35,6 +40,8 @@ class RemoteLab:
 
     def submit(self, request: JobRequest) -> int:
         """Return the job's number. A revision means what it does in this checkout, if it is known here."""
+        if request.subject != BUILT_IN_SUBJECT:
+            return Report.model_validate(self._call("POST", "jobs", json=request.model_dump())).job
         rev, base = _local(request.rev or patches.HEAD), _local(request.base) if request.base else None
         if rev and not (request.base or request.diff or request.flags or request.base_flags):
             base = patches.default_baseline(rev)
@@ -59,18 +66,36 @@ class RemoteLab:
         self._call("POST", f"jobs/{job_id}/cancel")
 
     def add_corpus(self, request: CorpusRequest, *, nightly: bool) -> CorpusInfo:
-        files = [*_parts("classes", request.classes), *_parts("classpath", request.classpath)]
+        files = [*_parts("classes", request.classes, request.files), *_parts("classpath", request.classpath)]
         if request.profile:
             files.append(("profile", (request.profile.name, read_file(request.profile))))
         fields = {
             "name": request.name,
             "mains": " ".join(request.mains),
             "osr": request.osr,
+            "files": request.files,
             "nightly": nightly,
         }
         return CorpusInfo.model_validate(self._call("POST", "corpora", data=fields, files=files))
 
-    def _call(self, method: str, path: str, **content: Any) -> dict[str, Any]:
+    def kit(self, run_id: int, case: str) -> bytes:
+        return bytes(self._call("GET", f"runs/{run_id}/kit", params={"case": case}))
+
+    def builds(self) -> list[BuildInfo]:
+        return [*map(BuildInfo.model_validate, self._call("GET", "builds"))]
+
+    def register_build(self, request: BuildRequest) -> None:
+        self._call("POST", "builds", json=request.model_dump())
+
+    def remove_build(self, subject: str, name: str) -> None:
+        self._call("DELETE", f"builds/{quote(subject, safe='')}/{quote(name, safe='')}")
+
+    def import_results(self, request: ImportRequest, file_name: str, data: bytes) -> tuple[Report, bool]:
+        fields = request.model_dump(exclude_none=True)
+        answer = self._call("POST", "imports", data=fields, files={"file": (file_name, data)})
+        return Report.model_validate(answer), answer["new"]
+
+    def _call(self, method: str, path: str, **content: Any) -> Any:
         timeout = httpx.Timeout(30 if method == "GET" else 600, connect=10)
         try:
             response = httpx.request(
@@ -81,9 +106,13 @@ class RemoteLab:
         status = f"{response.status_code} {response.reason_phrase}"
         if response.is_server_error:
             raise Unreachable(f"The lab at {self.url} answered {status}.")
+        if response.status_code == httpx.codes.NO_CONTENT:
+            return None
+        if response.is_success and response.headers.get("Content-Type") == "application/zip":
+            return response.content
         if response.headers.get("Content-Type") != "application/json":
             raise LabError(f"LAB_URL: {self.url} answered {status}, and not as a lab does.")
-        answer: dict[str, Any] = response.json()
+        answer = response.json()
         if not response.is_success:
             raise LabError(answer.get("message", status))
         return answer
@@ -97,8 +126,8 @@ def _local(revision: str) -> patches.Draft | None:
     return patches.at_revision(revision)
 
 
-def _parts(field: str, paths: Sequence[Path]) -> list[tuple[str, tuple[str, bytes]]]:
+def _parts(field: str, paths: Sequence[Path], of_files: bool = False) -> list[tuple[str, tuple[str, bytes]]]:
     return [
         (field, (each.name.removesuffix(each.suffix) + each.suffix, each.data))
-        for each in map(read_element, paths)
+        for each in (any_files.read(path)[0] if of_files else read_element(path) for path in paths)
     ]

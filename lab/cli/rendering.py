@@ -83,17 +83,21 @@ def _facts(report: Report) -> list[tuple[str, str]]:
             f"{cases.failed:,} newly failed",
         ]
         facts.append(("Cases", ", ".join(tally + [f"{n:,} {what}" for what, n in others.items() if n])))
+    if timings := [metric.timing for metric in report.metrics.values() if metric.timing]:
+        facts.append(("Timing", max(timings, key=lambda timing: timing.pairs).method))
     return facts + [("Note", notice) for notice in report.notices]
 
 
 def _metric(report: Report, name: str) -> Metric:
-    return Metric(name, report.metrics[name].title, report.metrics[name].unit)
+    return Metric(name, report.metrics[name].title, report.metrics[name].unit, kind=report.metrics[name].kind)
 
 
 def _metric_rows(report: Report) -> list[Sequence[str]]:
     rows: list[Sequence[str]] = []
     for name, each in report.metrics.items():
         show, change = _metric(report, name).show, show_change(each.base, each.candidate)
+        if each.kind == "timed":  # Two runs' times are never compared, and may be from different CPUs.
+            change = each.timing.shown if each.timing else ""
         rows.append((name, each.better, show(each.base), show(each.candidate), change, each.verdict))
     return rows
 

@@ -48,7 +48,7 @@ class Cases:
                 yield file
                 continue
             for method in file.methods.values():
-                if method.code:
+                if method.code and not self.context.profiles.never_ran(method):
                     yield Case(method)
                     yield from (Case(method, bci) for bci in (loop_entries(method.code) if osr else ()))
 

@@ -28,7 +28,7 @@ HOTSPOT = "hotspot"
 
 
 class BuildRequest(BaseModel):
-    """A build of `hotspot` has a JDK's `folder`, and any other a `command`. Paths are those on the workers."""
+    """A build of `hotspot` has a JDK's `folder`, and any other a `command`. Paths are the workers'."""
 
     model_config = ConfigDict(extra="forbid", from_attributes=True)
 

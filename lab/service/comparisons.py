@@ -80,12 +80,12 @@ def settle(session: Session, job_id: int) -> None:
         _conclude(session, job)
         if job.status is Status.DONE and timings.start(session, job):
             job.status = Status.RUNNING
-            if job.verdict is not Verdict.REGRESSION:  # No timing can undo that, so its alert need not wait.
-                job.verdict = None
-                return
-    job.finished_at = None if job.status in ACTIVE else utcnow()
-    if job.night_id is None or (job.verdict is Verdict.REGRESSION and not job.quiet):
-        alerts.review(session, job)
+    if job.night_id is None or job.verdict is Verdict.REGRESSION:
+        alerts.review(session, job)  # Also before timing, which cannot undo an exact regression.
+    if job.status not in ACTIVE:
+        job.finished_at = utcnow()
+    elif job.verdict is not Verdict.REGRESSION:
+        job.verdict = None
 
 
 def _status_of_work(session: Session, job: Job) -> Status:
@@ -108,8 +108,14 @@ def _conclude(session: Session, job: Job) -> None:
     for comparison in job.comparisons:
         base = results.load(session, comparison.base_id)
         candidate = results.load(session, comparison.candidate_id)
-        metrics = tolerances.metrics_of(session, comparison.candidate.corpus.name)
-        found, comparison.changes = compare(base, candidate, metrics)
+        metrics = tolerances.metrics_of(session, comparison.candidate.corpus.name, comparison.candidate)
+        if job.metrics is not None:
+            metrics = {name: metric for name, metric in metrics.items() if name in job.metrics}
+        if job.metrics:  # Whatever failed in the meantime has an alert of its own.
+            base, candidate = _ok_in(base, candidate), _ok_in(candidate, base)
+        found, comparison.changes = compare(
+            base, candidate, metrics, same_cases=runs.have_same_cases(comparison)
+        )
         comparison.verdict, comparison.summary = found.verdict, _SUMMARY.dump_python(found, mode="json")
         parts.append(found)
         if found.verdict is Verdict.ERROR:

@@ -16,10 +16,11 @@ from lab.service.patches import identify
 from lab.store import blobs
 from lab.store.database import upsert
 from lab.store.models import Corpus
+from lab.subjects import files
 from lab.subjects.cache import cached
 from lab.subjects.classpath import Element, read_element, read_file
 from lab.subjects.process import SubjectError
-from lab.subjects.protocol import Cases
+from lab.subjects.protocol import Case, Cases
 from lab.subjects.source import Source
 from lab.subjects.subject import Launch, Subject, Workload, install
 
@@ -39,12 +40,13 @@ class CorpusRequest:
     mains: Sequence[str] = ()  # Besides each `p/Main` that has a `p/Main.expected`.
     profile: Path | None = None
     osr: bool = False
+    files: bool = False  # `classes` is one folder or zip of any files, for a subject that reads those.
 
 
 def add(session: Session, request: CorpusRequest) -> Corpus:
     """Store a new version, unless the newest has this very content. `Corpus.skipped` has the warnings."""
     check_name(request.name, "corpus")
-    classes = [read_element(path) for path in request.classes]
+    classes, listing = _files(request) if request.files else ([*map(read_element, request.classes)], None)
     dependencies = [read_element(path) for path in request.classpath]
     profile = read_file(request.profile) if request.profile else None
     expected = {main: output for element in reversed(classes) for main, output in element.expected.items()}
@@ -59,7 +61,7 @@ def add(session: Session, request: CorpusRequest) -> Corpus:
     if (newest := _newest(session, request.name)) and newest.digest == digest:
         return newest
 
-    listing = _list_cases(request, classes, dependencies, programs)
+    listing = listing or _list_cases(request, classes, dependencies, programs)
     for data in [
         *(element.data for element in classes + dependencies),
         *([] if profile is None else [profile]),
@@ -120,6 +122,13 @@ def check_name(name: str, of: str) -> None:
 
 def _newest(session: Session, name: str) -> Corpus | None:
     return session.scalar(select(Corpus).where(Corpus.name == name).order_by(Corpus.version.desc()).limit(1))
+
+
+def _files(request: CorpusRequest) -> tuple[list[Element], Cases]:
+    if len(request.classes) != 1 or request.classpath or request.mains or request.profile or request.osr:
+        raise LabError("A corpus of files is one folder or zip file, with no class path, program or profile.")
+    element, names = files.read(request.classes[0])
+    return [element], Cases(type="cases", cases=[Case(case=name) for name in names])
 
 
 def _file_name(element: Element) -> str:

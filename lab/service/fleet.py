@@ -10,7 +10,8 @@ from sqlalchemy.orm import Session
 from lab.service import broker, builds
 from lab.store.columns import utcnow
 from lab.store.database import after_commit, upsert
-from lab.store.models import BUILT_IN_SUBJECT, Explanation, Mark, Patch, Shard, Status, Worker
+from lab.store.models import BUILT_IN_SUBJECT, Explanation, Mark, Patch, Run, Shard, Status, Worker
+from lab.subjects.sandbox import isolation
 
 HEARTBEAT_SECONDS = 5
 SUBJECTS = (BUILT_IN_SUBJECT,)
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def heartbeat(session: Session, name: str, slots: int) -> None:
     has = builds.here(session)
-    state = {"slots": slots, "subjects": [*SUBJECTS, *has], "builds": has, "seen_at": utcnow()}
+    state = {"slots": slots, "subjects": [*SUBJECTS, *has], "builds": has, "isolation": isolation(), "seen_at": utcnow()}
     session.execute(
         upsert(session, Worker)
         .values(name=name, **state)

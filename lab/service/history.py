@@ -7,12 +7,18 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, contains_eager, defer, joinedload
 
 from lab.analysis.cases import CaseResult
+from lab.analysis.metrics import Metric
+from lab.analysis.series import Reading
 from lab.analysis.verdicts import Verdict
+from lab.service import runs
 from lab.store import results
 from lab.store.models import Comparison, Corpus, Job, Run, Status
 
 DEMO = "demo"
 MAX_POINTS = 400
+
+# A job has its point while it is still being timed.
+_MEASURED = Job.status.in_((Status.RUNNING, Status.DONE)) & Comparison.verdict.is_not(None)
 
 
 @dataclass(frozen=True)
@@ -26,12 +32,20 @@ class Point:
     corpus_version: int
     verdict: Verdict | None
     totals: dict[str, float]  # By metric; one that was not measured is absent.
+    metrics: dict[str, Metric]
+    cpu: str | None
+
+    def reading(self, metric: str, case: CaseResult | None = None) -> Reading:
+        """Of the run's total, or of one of its cases."""
+        if case:
+            return Reading(case.metrics[metric], self.run_id, case.fingerprint, self.cpu)
+        return Reading(self.totals[metric], self.run_id, self.corpus_version, self.cpu)
 
 
 def names(session: Session) -> list[tuple[str, str]]:
     """Each history and corpus that have a point, the demo's last."""
     query = select(Job.history, Corpus.name).join(Job.comparisons).join(Comparison.candidate).join(Run.corpus)
-    found = session.execute(query.where(Job.history.is_not(None), Job.status == Status.DONE).distinct())
+    found = session.execute(query.where(Job.history.is_not(None), _MEASURED).distinct())
     return sorted(
         ((str(history), corpus) for history, corpus in found), key=lambda pair: (pair[0] == DEMO, pair)
     )
@@ -44,7 +58,7 @@ def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POIN
         .join(Comparison.job)
         .join(Comparison.candidate)
         .join(Run.corpus)
-        .where(Job.history == history, Job.status == Status.DONE, Corpus.name == corpus)
+        .where(Job.history == history, _MEASURED, Corpus.name == corpus)
         .options(
             contains_eager(Comparison.job).options(joinedload(Job.patch)),
             contains_eager(Comparison.candidate).contains_eager(Run.corpus),
@@ -64,6 +78,8 @@ def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POIN
             corpus_version=each.candidate.corpus.version,
             verdict=each.verdict,
             totals=each.candidate.totals,
+            cpu=each.candidate.cpu,
+            metrics=runs.metrics(each.candidate),
         )
         for each in reversed(newest)
     ]

@@ -30,8 +30,13 @@ class Draft:
     diff: bytes | None = None
     flags: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    # Any other subject has no source here, and a hash of what the workers have instead.
+    subject: str = BUILT_IN_SUBJECT
+    build_hash: str | None = None
 
     def with_diff(self, text: str) -> "Draft":
+        if self.build_hash:
+            raise LabError(f"Only the built-in JIT takes a diff. Register your own build of {self.subject}.")
         diff = diffs.normalize(text)
         source, skipped = diffs.apply(self.source, diff)
         listed = ", ".join(skipped[:10]) + (f" and {len(skipped) - 10} more" if len(skipped) > 10 else "")
@@ -39,20 +44,25 @@ class Draft:
         return replace(self, source=source, diff=diff, notices=self.notices + notices)
 
     def with_flags(self, wanted: Sequence[str]) -> "Draft":
-        flags.check(wanted, self.source)
+        if not self.build_hash:  # A build checks its own flags when it starts.
+            flags.check(wanted, self.source)
+        elif not all(flag.isprintable() for flag in wanted):
+            raise LabError("A flag cannot hold control characters.")
         return replace(self, flags=tuple(wanted))
 
 
-def at_revision(revision: str) -> Draft:
+def at_revision(revision: str, git: Repository | None = None) -> Draft:
     if revision == HEAD and settings().repository is None:
         return Draft(None, "The installed compiler", Source.installed())
-    git = repository(f"the revision {revision!r}")
+    git = git or repository(f"the revision {revision!r}")
     commit = git.resolve(revision)
     return Draft(commit, git.message(commit), git.source(commit))
 
 
 def default_baseline(plain: Draft) -> Draft:
     """For a patch that has neither diff nor flags."""
+    if plain.build_hash:
+        raise LabError(f"{plain.message} has nothing to be compared with. Give a flag or a baseline.")
     commit = plain.revision and repository("a baseline").default_base(plain.revision)
     if commit is None:
         raise LabError("There is no earlier commit to compare with. Give a diff, a flag or a baseline.")
@@ -72,19 +82,27 @@ def repository(needed_for: str) -> Repository:
     return Repository.at(root)
 
 
+def repository_of(ref: str, *, having: str | None = None) -> Repository:
+    """The checkout, or for a ref such as origin/main the lab's own mirror, since the checkout may be read-only.
+
+    The mirror is brought up to date, unless it already has the commit `having`.
+    """
+    return repository(f"the ref {ref!r}").mirrored(ref, settings().home / "mirror.git", having)
+
+
 def store(session: Session, draft: Draft) -> Patch:
     content = {
-        "subject": BUILT_IN_SUBJECT,
+        "subject": draft.subject,
         "revision": draft.revision,
         "diff_blob": blobs.put(session, draft.diff) if draft.diff else None,
         "flags": draft.flags,
-        "source_hash": draft.source.hash,
+        "source_hash": draft.build_hash or draft.source.hash,
     }
     digest = identify(content)
     find = select(Patch).where(Patch.digest == digest)
     if known := session.scalar(find):
         return known
-    source_blob = blobs.put(session, draft.source.to_zip())
+    source_blob = None if draft.build_hash else blobs.put(session, draft.source.to_zip())
     new = upsert(session, Patch).values(
         digest=digest, message=draft.message, source_blob=source_blob, **content
     )

@@ -5,10 +5,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy.orm import Session
 
-from lab.analysis.comparison import Change, Coverage, Summary, rank
-from lab.analysis.metrics import METRICS
+from lab.analysis.comparison import Change, Coverage, Summary, Timing, rank
 from lab.analysis.verdicts import Verdict
-from lab.service import comparisons, jobs
+from lab.service import comparisons, jobs, runs
 from lab.store.database import get
 from lab.store.models import ACTIVE, Comparison, Job, Status
 
@@ -32,12 +31,13 @@ class MetricReport(BaseModel):
     title: str
     unit: str
     better: Literal["higher", "lower"]
-    kind: Literal["exact", "timed"]
+    kind: Literal["exact", "noisy", "timed"]
     base: float | None
     candidate: float | None
     verdict: Verdict
     cases_worse: int
     cases_better: int
+    timing: Timing | None = None  # Of a timed metric that had pairs. Then the values are its sample's.
 
 
 class ChangeReport(BaseModel):
@@ -67,7 +67,7 @@ class Report(BaseModel):
     notices: list[str]
     status: Status
     progress: jobs.Progress
-    verdict: Verdict | None  # None while the job is queued or running.
+    verdict: Verdict | None  # None until the job ends, unless an exact metric has already regressed.
     headline: str | None
     error: str | None
     corpora: list[CorpusReport]
@@ -87,7 +87,7 @@ def report(session: Session, job_id: int) -> Report:
     pages = {each: comparisons.changes(each, size=WORST_CHANGES) for each in job.comparisons}
     worst = sorted(
         ((each, change) for each, page in pages.items() for change in page.items),
-        key=lambda pair: rank(pair[1], METRICS),
+        key=lambda pair: rank(pair[1], runs.metrics(pair[0].candidate)),
     )
     return Report(
         job=job.id,
@@ -131,6 +131,7 @@ def _metrics(summary: Summary) -> dict[str, MetricReport]:
             verdict=each.verdict,
             cases_worse=each.worse,
             cases_better=each.better,
+            timing=each.timing,
         )
         for each in summary.metrics
     }

@@ -11,12 +11,23 @@ from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from lab.analysis.cases import OK, PROGRAM, TIMEOUT, CaseResult
-from lab.analysis.metrics import METRICS, run_totals
+from lab.analysis.metrics import METRICS, Metric, run_totals
 from lab.service.patches import identify
 from lab.store import blobs, results
 from lab.store.columns import pack, unpack, utcnow
 from lab.store.database import lock, upsert
-from lab.store.models import ACTIVE, Comparison, Corpus, Job, Patch, Run, Shard, Stage, Status
+from lab.store.models import (
+    ACTIVE,
+    BUILT_IN_SUBJECT,
+    Comparison,
+    Corpus,
+    Job,
+    Patch,
+    Run,
+    Shard,
+    Stage,
+    Status,
+)
 
 # A shard's weight is in bytes of bytecode. Starting a subject costs about as much as 2,000 of them.
 _CASE_WEIGHT = 20
@@ -26,13 +37,21 @@ _SHARDS_A_RUN = 16
 _PROGRAMS_A_SHARD = 4
 
 
-def ensure(session: Session, patch: Patch, corpus: Corpus, method: str | None, priority: int) -> Run:
+def ensure(
+    session: Session,
+    patch: Patch,
+    corpus: Corpus,
+    method: str | None,
+    priority: int,
+    cases: list[str] | None = None,
+) -> Run:
     """The run that measures this, which is queued unless another job has asked for the same."""
-    key = identify([patch.subject, patch.source_hash, patch.flags, corpus.id, method])
+    key = identify([patch.subject, patch.source_hash, patch.flags, corpus.id, method, cases])
     new = upsert(session, Run).values(
         patch_id=patch.id,
         corpus_id=corpus.id,
         method=method,
+        cases=cases,
         reuse_key=key,
         priority=priority,
         case_count=corpus.case_count,
@@ -46,6 +65,11 @@ def ensure(session: Session, patch: Patch, corpus: Corpus, method: str | None, p
     return run
 
 
+def metrics(run: Run) -> dict[str, Metric]:
+    """Those that are judged: its subject's own, or else the built-in JIT's."""
+    return METRICS if run.metrics is None else {each["name"]: Metric(**each) for each in run.metrics}
+
+
 def mark_started(session: Session, run_id: int) -> None:
     session.execute(
         update(Run).where(Run.id == run_id, Run.status == Status.QUEUED).values(status=Status.RUNNING)
@@ -56,13 +80,15 @@ def advance(session: Session, run: Run) -> None:
     """Begin the next stage of a locked run, if every shard so far is done."""
     while run.status in ACTIVE and not _has_unfinished_shard(session, run):
         if run.stage is Stage.MEASURE:
+            cpus = set(session.scalars(select(Shard.cpu).filter_by(run_id=run.id, stage=Stage.MEASURE)))
+            run.cpu = cpus.pop() if len(cpus) == 1 else None
             rows = [row for output in outputs(session, run.id, Stage.MEASURE) for row in output]
             finish(session, run, [*_failed_profiles(session, run), *(CaseResult(**row) for row in rows)])
             continue
         [cases] = outputs(session, run.id, Stage.LIST)
         if run.stage is Stage.LIST:
             run.stage, run.case_count = Stage.PROFILE, len(cases)
-            groups = _deal(run.corpus.programs)
+            groups = _deal(run.corpus.programs if run.patch.subject == BUILT_IN_SUBJECT else [])
         else:
             run.stage = Stage.MEASURE
             made = [each for output in outputs(session, run.id, Stage.PROFILE) for each in output["profiles"]]
@@ -76,7 +102,8 @@ def advance(session: Session, run: Run) -> None:
 
 def finish(session: Session, run: Run, measured: Sequence[CaseResult]) -> None:
     results.save(session, run, measured)
-    run.totals = run_totals([result.metrics for result in measured if result.status == OK], METRICS.values())
+    succeeded = [result.metrics for result in measured if result.status == OK]
+    run.totals = run_totals(succeeded, metrics(run).values())
     _end(session, run, Status.DONE)
 
 
@@ -91,11 +118,20 @@ def cancel_unwanted(session: Session, job: Job) -> None:
         run = lock(session, Run, run_id)
         if run.status in ACTIVE and not waiting_jobs(session, run_id):
             _end(session, run, Status.CANCELLED)
+    session.execute(delete(Shard).where(Shard.comparison_id.in_(each.id for each in job.comparisons)))
 
 
 def of_job(job: Job) -> list[Run]:
     sides = (run for comparison in job.comparisons for run in (comparison.candidate, comparison.base))
     return list(dict.fromkeys(sides))
+
+
+def have_same_cases(comparison: Comparison) -> bool:
+    """True of every job but one that compares two stored runs."""
+    base, candidate = (
+        (run.corpus_id, run.method, run.cases) for run in (comparison.base, comparison.candidate)
+    )
+    return base == candidate
 
 
 def waiting_jobs(session: Session, run_id: int) -> Sequence[int]:

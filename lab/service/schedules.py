@@ -60,8 +60,9 @@ def every(session: Session) -> Sequence[Schedule]:
 
 
 def add_to_nightly(session: Session, corpus: str) -> Schedule:
-    """Have the oldest schedule measure this corpus too. If there is none, make one."""
-    if not (existing := every(session)):
+    """Have the JIT's oldest schedule measure this corpus too. If there is none, make one."""
+    builds.check_corpus(BUILT_IN_SUBJECT, corpora.latest(session, corpus))
+    if not (existing := [each for each in every(session) if each.subject == BUILT_IN_SUBJECT]):
         session.add(schedule := _first(corpus))
         return schedule
     schedule = lock(session, Schedule, existing[0].id)

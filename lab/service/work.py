@@ -144,7 +144,8 @@ class _Task:
     def _measure(
         self, subject: Subject, cases: Sequence[Case], expected: dict[str, str], method: str | None
     ) -> list[Any]:
-        rows, timeouts = [], 0
+        rows: list[Any] = []
+        timeouts = 0
         for case in cases:
             result = measuring.measure(subject, case, expected.get(case.case))
             timeouts += result.status == TIMEOUT

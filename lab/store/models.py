@@ -227,6 +227,7 @@ class Run(Record):
     error: Mapped[str | None]
     case_count: Mapped[int] = mapped_column(default=0)
     page_count: Mapped[int] = mapped_column(default=0)
+    worker_seconds: Mapped[float] = mapped_column(default=0)  # What its shards took, to foresee the next run.
     statuses: Mapped[dict[str, Any]] = mapped_column(default=dict)  # How many cases ended in each.
     totals: Mapped[dict[str, Any]] = mapped_column(default=dict)  # Each metric, for the whole run.
     metrics: Mapped[list[Any] | None] = mapped_column(JSON)  # Those that its subject declared, if it did.
@@ -313,6 +314,7 @@ class Job(Record):
     baseline: Mapped[Patch] = relationship(foreign_keys=baseline_id)
     user: Mapped[User | None] = relationship()
     schedule: Mapped[Schedule | None] = relationship()
+    night: Mapped["Job | None"] = relationship(remote_side="Job.id")
     comparisons: Mapped[list["Comparison"]] = relationship(back_populates="job", order_by="Comparison.id")
 
 
@@ -435,6 +437,7 @@ class Worker(Base):
     slots: Mapped[int]  # How many shards it measures at once.
     subjects: Mapped[list[str]]
     builds: Mapped[dict[str, Any]] = mapped_column(default=dict)  # The content hash of each, by its label.
+    isolation: Mapped[str]
     seen_at: Mapped[datetime]
 
 

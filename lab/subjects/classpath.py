@@ -15,7 +15,7 @@ MAX_ENTRIES = 200_000
 MAX_EXPECTED_BYTES = 8 * 2**20
 
 _EXPECTED = ".expected"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ def read_element(path: Path) -> Element:
         return Element(name, ".class", data, {})
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as jar:
-            _check_limits(name, [entry.file_size for entry in jar.infolist()])
+            check_limits(name, [entry.file_size for entry in jar.infolist()])
             return Element(name, ".jar", data, _expected_outputs(jar))
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise LabError(f"{name} is not a jar, a class file or a folder: {error}.") from None
 
 
@@ -56,11 +56,11 @@ def _zip_folder(folder: Path) -> bytes:
     paths = sorted(
         path for path in folder.rglob("*") if path.suffix in (".class", _EXPECTED) and path.is_file()
     )
-    _check_limits(folder.name, [path.stat().st_size for path in paths])
+    check_limits(folder.name, [path.stat().st_size for path in paths])
     return zipped((path.relative_to(folder).as_posix(), read_file(path)) for path in paths)
 
 
-def _check_limits(name: str, sizes: list[int]) -> None:
+def check_limits(name: str, sizes: list[int]) -> None:
     if len(sizes) > MAX_ENTRIES:
         raise LabError(f"{name} has {len(sizes):,} entries; the limit is {MAX_ENTRIES:,}.")
     if sum(sizes) > MAX_UNPACKED_BYTES:

@@ -1,13 +1,15 @@
 """From a subject's answer for one case, or its silence, to that case's result."""
 
+from dataclasses import replace
 from hashlib import sha256
 from itertools import zip_longest
+from statistics import fmean
 
-from lab.analysis.cases import CRASH, OK, PROGRAM, TIMEOUT, WRONG, CaseResult
+from lab.analysis.cases import CRASH, OK, PART, PROGRAM, TIMEOUT, WRONG, CaseResult
 from lab.analysis.metrics import METRICS, significant
 from lab.analysis.scoring import score
 from lab.subjects.process import SubjectError, SubjectTimedOut
-from lab.subjects.protocol import Case, Result
+from lab.subjects.protocol import Case, Part, Result
 from lab.subjects.subject import Subject, SubjectUnusable
 
 _HASH_DIGITS = 16
@@ -44,14 +46,33 @@ def _measure_once(subject: Subject, case: Case, expected_output: str | None) -> 
     if expected_output is not None and (mistake := _mistake(reply, expected_output)):
         return failure(case, WRONG, mistake)
     try:
-        scored = score(reply.metrics or {}, reply.flow, reply.observed or ())
+        scored = score(means(reply), reply.flow, reply.observed or ())
     except (ValueError, OverflowError) as error:
         return failure(case, CRASH, f"its block frequencies cannot be scored: {error}")
     metrics = {name: _stored(name, value) for name, value in scored.items()}
     produced = f"{reply.exit_code}\n{reply.output}" if case.kind == PROGRAM else reply.code_hash
-    return CaseResult(
+    result = CaseResult(
         _printable(case.case), case.kind, _short(case.fingerprint), OK, None, _short(produced), metrics
     )
+    parts = {part.case: _part(case, part) for part in reply.parts}
+    return replace(result, samples=_samples(reply), parts=list(parts.values()))
+
+
+def _part(whole: Case, part: Part) -> CaseResult:
+    case = Case(case=f"{part.case} in {whole.case}", kind=PART, fingerprint=whole.fingerprint)
+    if part.status != OK:
+        return failure(case, part.status, part.reason)
+    metrics = {name: _stored(name, value) for name, value in means(part).items()}
+    identity = _printable(case.case), PART, _short(case.fingerprint)
+    return CaseResult(*identity, OK, None, _short(part.code_hash), metrics, _samples(part))
+
+
+def means(reply: Part) -> dict[str, float]:
+    return {name: fmean(v) if isinstance(v, list) else v for name, v in (reply.metrics or {}).items()}
+
+
+def _samples(reply: Part) -> dict[str, list[float]]:
+    return {name: [*map(significant, v)] for name, v in (reply.metrics or {}).items() if isinstance(v, list)}
 
 
 def _mistake(reply: Result, expected: str) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lab.analysis.cases import OK
 from lab.analysis.experiment import OutOfTime, Times
+from lab.subjects import measuring
 from lab.subjects.process import SubjectError
 from lab.subjects.subject import Launch, Subject, Workload
 
@@ -36,7 +37,7 @@ class Stopwatch:
 
     def _time(self, subject: Subject, case: str) -> dict[str, float]:
         result = subject.measure(case)
-        reported = result.metrics or {}
+        reported = measuring.means(result)
         if result.status != OK or any(reported.get(name, -1) < 0 for name in self.metrics):
             raise SubjectError(
                 f"{case} gave no time when it was measured again: {result.reason or result.status}"

@@ -32,7 +32,7 @@ class Declared(BaseModel):
     case_minimum: Tolerance = Metric.case_minimum
 
     def metric(self) -> Metric:
-        return Metric(**self.model_dump() | {"title": self.title or self.name.replace("_", " ")})
+        return Metric(title=self.title or self.name.replace("_", " "), **self.model_dump(exclude={"title"}))
 
 
 class Hello(BaseModel):

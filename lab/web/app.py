@@ -17,9 +17,37 @@ from lab.subjects.classpath import MAX_FILE_BYTES
 from lab.subjects.diffs import MAX_DIFF_BYTES
 from lab.web import access, api, display, errors
 from lab.web.database import close_db
-from lab.web.pages import account, alerts, corpora, history, jobs, overview, results, schedules, status, users
+from lab.web.pages import (
+    account,
+    alerts,
+    corpora,
+    history,
+    jobs,
+    overview,
+    results,
+    runs,
+    schedules,
+    status,
+    subjects,
+    tolerances,
+    users,
+)
 
-PAGES = (overview, jobs, results, alerts, history, corpora, schedules, status, account, users)
+PAGES = (
+    overview,
+    jobs,
+    results,
+    runs,
+    alerts,
+    history,
+    corpora,
+    tolerances,
+    subjects,
+    schedules,
+    status,
+    account,
+    users,
+)
 
 
 def create_app() -> APIFlask:

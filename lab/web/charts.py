@@ -8,7 +8,7 @@ from typing import Any
 from flask import url_for
 
 from lab.analysis.changepoints import Change, detect
-from lab.analysis.metrics import METRICS, Metric, show_change
+from lab.analysis.metrics import Metric, show_change
 from lab.service.history import Point
 from lab.web.display import difference
 
@@ -90,7 +90,8 @@ class Chart:
 def charts(corpus: str, series: Sequence[tuple[Point, Mapping[str, float]]]) -> list[Chart]:
     """One for each metric that has a value somewhere in the series."""
     found = []
-    for name, metric in METRICS.items():
+    metrics = {name: metric for point, _ in series for name, metric in point.metrics.items()}
+    for name, metric in metrics.items():
         if measured := [(point, values[name]) for point, values in series if name in values]:
             found.append(Chart(metric, corpus, *zip(*measured, strict=True)))
     return found

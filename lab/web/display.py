@@ -9,11 +9,11 @@ from flask import request
 from jinja2 import Environment
 
 from lab.analysis.comparison import count
-from lab.analysis.metrics import METRICS, Metric, show_change
-from lab.service import jobs
+from lab.analysis.metrics import Metric, show_change
+from lab.service import jobs, runs
 from lab.service.browsing import BIN_EDGES, Bin
 from lab.store.columns import utcnow
-from lab.store.models import ACTIVE, Corpus, Job, Role
+from lab.store.models import ACTIVE, BUILT_IN_SUBJECT, Corpus, Job, Role
 from lab.web import access
 from lab.web.database import db
 
@@ -51,12 +51,12 @@ def equip(templates: Environment) -> None:
     )
     templates.globals.update(
         ACTIVE=ACTIVE,
-        METRICS=METRICS,
         Role=Role,
         difference=difference,
         here=here,
         look=look,
         may=access.may,
+        metrics_of=runs.metrics,
         show_change=show_change,
         tone_of=tone_of,
         visitor=access.visitor,
@@ -112,8 +112,10 @@ def here(anchor: str | None = None, **changed: object) -> str:
 def command_for(job: Job, corpus: Corpus, case: str) -> str:
     """What measures this one case again. The job's page offers the diff under that file name."""
     words = ["lab", "compare", "--corpus", corpus.name, "--method", case]
+    built_in = job.patch.subject == BUILT_IN_SUBJECT
+    words += [] if built_in else ["--subject", job.patch.subject]
     for option, revision in (("--rev", job.patch.revision), ("--base", job.baseline.revision)):
-        words += [option, revision[:12]] if revision else []
+        words += [option, revision[:12] if built_in else revision] if revision else []
     words += ["--diff", f"job-{job.id}.diff"] if job.patch.diff_blob else []
     words += [f"--flag={flag}" for flag in job.patch.flags]
     words += [f"--base-flag={flag}" for flag in job.baseline.flags]

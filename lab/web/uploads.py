@@ -13,14 +13,20 @@ from lab.web.database import db
 _LONGEST_NAME = 120
 
 
-def add_corpus(name: str, *, mains: str, osr: bool, nightly: bool) -> Corpus:
+def add_corpus(name: str, *, mains: str, osr: bool, nightly: bool, files: bool) -> Corpus:
     """The files are the request's `classes`, `classpath` and `profile`."""
     with tempfile.TemporaryDirectory() as scratch:
         classes, classpath, profiles = (
             _save(field, scratch) for field in ("classes", "classpath", "profile")
         )
         wanted = corpora.CorpusRequest(
-            name.strip(), classes, classpath, mains.replace(",", " ").split(), next(iter(profiles), None), osr
+            name.strip(),
+            classes,
+            classpath,
+            mains.replace(",", " ").split(),
+            next(iter(profiles), None),
+            osr,
+            files,
         )
         corpus = corpora.add(db(), wanted)
     if nightly:

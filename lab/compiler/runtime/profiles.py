@@ -22,17 +22,23 @@ class Profiles:
     def __init__(self) -> None:
         self._data: dict[Method, MethodData | None] = {}
         self._records: dict[str, list[_Record]] = {}
+        self._complete = False
 
     @classmethod
     def load(cls, recorded: Path | None, fresh: Sequence[Path] = ()) -> Profiles:
         """The counts of the `fresh` files add up, and replace a method's `recorded` profile."""
         profiles = cls()
         for path in fresh:
-            for method_id, record in _read(path).items():
+            for method_id, record in _read(path)["methods"].items():
                 profiles._records.setdefault(method_id, []).append(record)
-        for method_id, record in (_read(recorded) if recorded else {}).items():
+        content = _read(recorded) if recorded else {}
+        profiles._complete = content.get("complete") is True
+        for method_id, record in content.get("methods", {}).items():
             profiles._records.setdefault(method_id, [record])
         return profiles
+
+    def never_ran(self, method: Method) -> bool:
+        return self._complete and method.id not in self._records
 
     def existing(self, method: Method) -> MethodData | None:
         if method not in self._data:
@@ -145,7 +151,7 @@ def _fits(record: _Record, method: Method) -> bool:
     )
 
 
-def _read(path: Path) -> dict[str, _Record]:
+def _read(path: Path) -> dict[str, Any]:
     try:
         content = json.loads(path.read_bytes())
     except OSError as error:
@@ -164,7 +170,7 @@ def _read(path: Path) -> dict[str, _Record]:
                         f"{path.name}: the profile of {method_id} is malformed: "
                         "a key is missing, or an index or a count is not an integer of 0 or more"
                     )
-            return methods
+            return dict(content)
     raise InputError(f"{path.name} is not a profile: it needs a `version` and `methods`")
 
 

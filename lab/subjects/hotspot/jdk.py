@@ -37,7 +37,7 @@ class Jdk:
 
     @property
     def folders(self) -> list[Path]:
-        """All that it reads. Packagers link parts of a JDK to elsewhere, and conda's loads libraries two up."""
+        """All that it reads. Packagers link parts of a JDK to elsewhere, and conda's uses its prefix's lib."""
         links = {path.resolve() for path in self.home.rglob("*") if path.is_symlink()}
         beside = [self.home.parent] if self.home.parts[-2:] == ("lib", "jvm") else []
         return [self.home, *beside, *sorted(link for link in links if not link.is_relative_to(self.home))]

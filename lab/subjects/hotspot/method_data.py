@@ -32,9 +32,7 @@ _TRAP = re.compile(r"trap\((\w+)")
 _RULE = "-" * 72
 _MORE_DATA = " " * 16
 _CHECKS = ("null_check", "range_check", "class_check", "array_check")
-_PRIMITIVES = dict(
-    zip("bool boolean byte char short int long float double".split(), "ZZBCSIJFD", strict=True)
-)
+_PRIMITIVES = {"bool": "Z", "boolean": "Z", "long": "J"}  # The others go by their initials.
 _NULL_SEEN = 1
 _NEGATIVE = 2**31
 
@@ -139,8 +137,8 @@ def _typed(site: _Site, numbers: Mapping[str, int], others: int, lambdas: Mappin
 
 def _class_name(printed: re.Match[str]) -> str:
     dimensions = "[" * (len(printed["brackets"]) // 2)
-    if printed["primitive"]:
-        return f"{dimensions}[{_PRIMITIVES[printed['primitive']]}"
+    if primitive := printed["primitive"]:
+        return f"{dimensions}[{_PRIMITIVES.get(primitive, primitive[0].upper())}"
     return unescaped(f"{dimensions}L{printed['name']};" if dimensions else printed["name"])
 
 

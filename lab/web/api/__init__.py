@@ -6,7 +6,7 @@ from apiflask import APIFlask
 from flask import request
 
 from lab.errors import LabError
-from lab.web.api import accounts, corpora, findings, jobs, schedules, status
+from lab.web.api import accounts, corpora, findings, jobs, runs, schedules, status, subjects, tolerances
 
 _PROBLEM = {"type": "object", "properties": {"message": {"type": "string"}}, "required": ["message"]}
 
@@ -19,7 +19,7 @@ def register(app: APIFlask) -> None:
         AUTO_OPERATION_ID=True,
         SECURITY_SCHEMES={"token": {"type": "http", "scheme": "bearer"}},
     )
-    for module in (jobs, findings, corpora, schedules, accounts, status):
+    for module in (jobs, findings, runs, corpora, tolerances, subjects, schedules, accounts, status):
         app.register_blueprint(module.api, url_prefix="/api")
     app.spec_processor(_add_what_every_operation_shares)
     app.before_request(_refuse_null_body)

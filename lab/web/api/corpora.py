@@ -22,6 +22,7 @@ class CorpusUpload(BaseModel):
     classpath: UploadFile | None = Field(None, description="A dependency. It may be repeated.")
     profile: UploadFile | None = None
     mains: str = Field("", description="Main classes, separated by spaces.")
+    files: bool = Field(False, description="`classes` is a zip of any files, for a subject that reads those.")
     osr: bool = False
     nightly: bool = False
 
@@ -45,6 +46,8 @@ def versions(name: str) -> Sequence[Corpus]:
 @api.output(CorpusInfo, status_code=201)
 def add(upload: CorpusUpload) -> Corpus:
     """Store a corpus. A name used again makes a new version."""
-    corpus = uploads.add_corpus(upload.name, mains=upload.mains, osr=upload.osr, nightly=upload.nightly)
+    corpus = uploads.add_corpus(
+        upload.name, mains=upload.mains, osr=upload.osr, nightly=upload.nightly, files=upload.files
+    )
     db().commit()
     return corpus

@@ -24,6 +24,7 @@ class CorpusForm(Form):
     mains = StringField("Main classes", description="Programs to profile and run, separated by spaces.")
     profile = FileField("Recorded profile", description="From <code>lab jit run --save-profile</code>.")
     osr = BooleanField("Also compile an OSR entry for each loop")
+    files = BooleanField("It is a zip of other files, such as C sources, for a subject that reads those")
 
 
 @pages.get("/corpora")
@@ -45,7 +46,11 @@ def upload() -> ResponseReturnValue:
     if form.validate_on_submit():
         with refusal_shown_in(form):
             added = uploads.add_corpus(
-                form.text("name"), mains=form.text("mains"), osr=form.osr.data, nightly=form.nightly.data
+                form.text("name"),
+                mains=form.text("mains"),
+                osr=form.osr.data,
+                nightly=form.nightly.data,
+                files=form.files.data,
             )
             return redirect(url_for(".corpus", name=added.name))
     return render_template("upload.html", form=form)

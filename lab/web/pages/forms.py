@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from flask import after_this_request, request
 from flask_wtf import FlaskForm
 from werkzeug import Response
-from wtforms import SelectMultipleField
+from wtforms import SelectField, SelectMultipleField
 from wtforms.widgets import CheckboxInput
 
 from lab.analysis.comparison import count
 from lab.errors import LabError
-from lab.service import corpora
+from lab.service import builds, corpora
+from lab.store.models import BUILT_IN_SUBJECT
 from lab.web.database import db
 from lab.web.errors import status_of
 
@@ -44,8 +45,17 @@ def refusal_shown_in(form: Form) -> Iterator[None]:
 
 
 def corpus_choices() -> list[tuple[str, str]]:
-    newest = corpora.newest_versions(db())
+    newest = [corpus for corpus in corpora.newest_versions(db()) if not corpus.is_imported]
     return [(corpus.name, f"{corpus.name} ({count(corpus.case_count, 'case')})") for corpus in newest]
+
+
+def subject_field() -> SelectField:
+    return SelectField(
+        "Subject",
+        choices=lambda: [(subject, subject) for subject in builds.subjects(db())],
+        default=BUILT_IN_SUBJECT,
+        description="With another than the built-in JIT, a revision is the name of a build.",
+    )
 
 
 def page_number() -> int:

@@ -15,7 +15,7 @@ from lab.subjects.diffs import MAX_DIFF_BYTES
 from lab.web import access
 from lab.web.access import needs
 from lab.web.database import db
-from lab.web.pages.forms import Checkboxes, Form, corpus_choices, page_number, refusal_shown_in
+from lab.web.pages.forms import Checkboxes, Form, corpus_choices, page_number, refusal_shown_in, subject_field
 
 pages = Blueprint("jobs", __name__, url_prefix="/jobs")
 
@@ -29,6 +29,7 @@ class JobForm(Form):
     diff_file = FileField("Or a file")
     flags = StringField("Flags", render_kw={"placeholder": "-XX:-Inline -XX:FrequencyEstimator=direct"})
     title = StringField("Title")
+    subject = subject_field()
     corpora = Checkboxes("Corpora", [DataRequired("Choose at least one corpus.")], choices=corpus_choices)
     method = StringField("Only cases that match", render_kw={"placeholder": "*/StringUtils.*"})
     rev = StringField("Revision", render_kw={"placeholder": patches.HEAD})
@@ -44,7 +45,7 @@ class JobForm(Form):
             if diff:
                 raise LabError("Paste a diff or choose a file, not both.")
             diff = _text_of(self.diff_file.data)
-        texts = {name: self.text(name).strip() for name in ("title", "method", "rev", "base")}
+        texts = {name: self.text(name).strip() for name in ("title", "subject", "method", "rev", "base")}
         lists = {name: self.text(name).split() for name in ("flags", "base_flags")}
         return jobs.JobRequest.model_validate({"diff": diff, "corpora": self.corpora.data, **texts, **lists})
 
@@ -60,7 +61,8 @@ def new() -> ResponseReturnValue:
     if like := request.args.get("like", type=int):
         form = JobForm(data=_filled_in_like(get(db(), Job, like)))
     else:
-        form = JobForm(corpora=request.args.getlist("corpus") or [corpora.BUNDLED])
+        asked = {name: request.args[name] for name in ("subject", "rev") if name in request.args}
+        form = JobForm(corpora=request.args.getlist("corpus") or [corpora.BUNDLED], data=asked)
     if form.validate_on_submit():
         with refusal_shown_in(form):
             return _to_page_of(jobs.submit(db(), form.wanted(), access.user()))
@@ -103,6 +105,7 @@ def _filled_in_like(job: Job) -> dict[str, object]:
         "diff": patches.diff_text(db(), job.patch),
         "flags": " ".join(job.patch.flags),
         "title": job.title,
+        "subject": job.patch.subject,
         "corpora": [comparison.candidate.corpus.name for comparison in job.comparisons],
         "method": job.method,
         "rev": job.patch.revision,

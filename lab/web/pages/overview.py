@@ -2,6 +2,7 @@
 
 from flask import Blueprint, render_template
 
+from lab.analysis.metrics import METRICS
 from lab.service import alerts, history, jobs, status
 from lab.web import charts
 from lab.web.database import db
@@ -33,5 +34,7 @@ def _trends(name: str, corpus: str) -> list[charts.Chart]:
     return [
         each
         for each in every
-        if each.metric.name in ALWAYS_SHOWN or (each.last_step and each.last_step.worse)
+        if each.metric.name in ALWAYS_SHOWN
+        or each.metric not in METRICS.values()
+        or (each.last_step and each.last_step.worse)
     ]

@@ -1,19 +1,17 @@
 """What a job found: its progress, then its comparison, and each case in full."""
 
-import csv
-import io
-
 from flask import Blueprint, Response, render_template, request
 
 from lab.analysis.comparison import Change, MetricSummary, Summary
 from lab.analysis.verdicts import Verdict
 from lab.errors import NotFound
-from lab.service import alerts, browsing, comparisons, history, paging, patches
+from lab.service import alerts, browsing, comparisons, history, paging, patches, runs
 from lab.service.browsing import Order
 from lab.service.status import status
 from lab.store.database import get
 from lab.store.models import ACTIVE, Comparison, Job
-from lab.web import charts
+from lab.web import charts, downloads
+from lab.web.causes import Cause
 from lab.web.database import db
 from lab.web.display import command_for
 from lab.web.pages.forms import page_number
@@ -21,7 +19,6 @@ from lab.web.pages.forms import page_number
 pages = Blueprint("results", __name__, url_prefix="/jobs/<int:job_id>")
 
 DIFF_LINES = 2000
-_STARTS_OF_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 @pages.get("")
@@ -64,9 +61,11 @@ def case(job_id: int) -> str:
         job=job,
         corpus=corpus,
         name=name,
+        metrics=runs.metrics(comparison.candidate),
         base=base,
         candidate=candidate,
         command=command_for(job, corpus, name),
+        cause=Cause.ask_for(comparison, base, candidate),
         history=told_by,
         charts=charts.charts(corpus.name, [(point, result.metrics) for point, result in series]),
     )
@@ -74,16 +73,13 @@ def case(job_id: int) -> str:
 
 @pages.get("/changes.csv")
 def export(job_id: int) -> Response:
-    table = io.StringIO()
-    rows = ([_as_text(cell) for cell in row] for row in _changes(_comparison(job_id)).items)
-    csv.writer(table).writerows([Change._fields, *rows])
-    return _download(table.getvalue(), "text/csv", f"job-{job_id}.csv")
+    return downloads.table([Change._fields, *_changes(_comparison(job_id)).items], f"job-{job_id}")
 
 
 @pages.get("/diff")
 def diff(job_id: int) -> Response:
     if text := patches.diff_text(db(), get(db(), Job, job_id).patch):
-        return _download(text, "text/plain", f"job-{job_id}.diff")
+        return downloads.file(text, "text/plain", f"job-{job_id}.diff")
     raise NotFound(f"Job {job_id} has no diff.")
 
 
@@ -113,12 +109,3 @@ def _focus(summary: Summary) -> MetricSummary | None:
         ),
         default=None,
     )
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run a case's name that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_STARTS_OF_A_FORMULA) else cell
-
-
-def _download(text: str, kind: str, name: str) -> Response:
-    return Response(text, mimetype=kind, headers={"Content-Disposition": f"attachment; filename={name}"})

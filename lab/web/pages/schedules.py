@@ -11,7 +11,7 @@ from lab.store.database import get
 from lab.store.models import Role, Schedule
 from lab.web.access import needs
 from lab.web.database import db
-from lab.web.pages.forms import Checkboxes, Form, corpus_choices, refusal_shown_in
+from lab.web.pages.forms import Checkboxes, Form, corpus_choices, refusal_shown_in, subject_field
 
 pages = Blueprint("schedules", __name__, url_prefix="/schedules")
 
@@ -20,13 +20,16 @@ class ScheduleForm(Form):
     name = StringField("Name", [InputRequired()], description="Its history has this name too.")
     cron = StringField("When", [InputRequired()], description="Cron: minute, hour, day, month, weekday.")
     time_zone = StringField("Time zone", [InputRequired()], description="Such as UTC or Europe/Oslo.")
-    ref = StringField("Git ref", [InputRequired()], description="One such as origin/main is fetched first.")
+    subject = subject_field()
+    ref = StringField(
+        "Git ref or build", [InputRequired()], description="One such as origin/main is fetched first."
+    )
     flags = StringField("Flags")
     corpora = Checkboxes("Corpora", choices=corpus_choices)
     enabled = BooleanField("Enabled")
 
     def wanted(self) -> ScheduleRequest:
-        texts = {name: self.text(name).strip() for name in ("name", "cron", "time_zone", "ref")}
+        texts = {name: self.text(name).strip() for name in ("name", "cron", "time_zone", "subject", "ref")}
         flags = self.text("flags").split()
         return ScheduleRequest(
             flags=flags, corpora=self.corpora.data or [], enabled=self.enabled.data, **texts
