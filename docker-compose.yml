@@ -105,6 +105,9 @@ services:
   beat:
     <<: *lab
     command: [celery, --app=workers, beat, --loglevel=WARNING]
+    environment:
+      <<: *environment
+      LAB_NOTIFY_URLS: ${LAB_NOTIFY_URLS:-}
 
 volumes:
   database:

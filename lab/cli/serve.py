@@ -41,6 +41,10 @@ def serve(
     from lab.service import startup
 
     with _interruptible(), suppress(KeyboardInterrupt), _listen(port) as listener:
+        if settings().notify_urls:
+            from lab.service import notifications
+
+            notifications.endpoints()  # A wrong URL is refused now, and not on the night of an alert.
         startup.prepare(with_demo=not no_demo)
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         _address_file().write_text(address, encoding="utf-8")

@@ -16,10 +16,10 @@ UNRESOLVED = (AlertState.OPEN, AlertState.ACKNOWLEDGED)
 
 
 def review(session: Session, job: Job) -> None:
-    """For a job that has just ended: excuse what was accepted, close what has recovered, and raise its alert."""
+    """For a job with a verdict: excuse what was accepted, close what has recovered, and raise its alert."""
     if job.quiet:
         return
-    if job.status is Status.DONE:
+    if job.status is not Status.FAILED:
         looks = [findings.Hindsight(session, comparison) for comparison in job.comparisons]
         for look in looks:
             look.apply_acceptances()

@@ -33,6 +33,10 @@ FAILURE_KEPT = timedelta(minutes=10)
 class Compilation(protocol.Explanation):
     same_code: bool  # Whether compiling again gave the code that was measured.
 
+    @property
+    def dumps(self) -> dict[str, str]:
+        return {phase.name: phase.text for phase in self.phases}
+
 
 def can_explain(run: Run, result: CaseResult | None) -> bool:
     compiled = result is not None and result.status == OK and result.kind in (METHOD, "osr")

@@ -24,9 +24,9 @@ _SUMMARY = TypeAdapter(Summary)
 
 
 def regressions(summary: Summary) -> dict[str, float | None]:
-    """Each topic that regressed, and for a timed metric its slowdown."""
+    """Each topic that regressed, and its slowdown if it is a metric that is not exact."""
     found: dict[str, float | None] = {
-        each.metric.name: _slowdown(each) if each.metric.kind == "timed" else None
+        each.metric.name: None if each.metric.kind == "exact" else _slowdown(each)
         for each in summary.metrics
         if each.verdict is Verdict.REGRESSION
     }
@@ -64,7 +64,7 @@ class Hindsight:
 
     def apply_acceptances(self) -> None:
         """Judge the comparison again, against the levels that people have accepted."""
-        job, accepted = self._comparison.job, []
+        job, accepted = self._comparison.job, [*self.summary.accepted]
         for topic in regressions(self.summary):
             newest = self._earlier().where(Finding.topic == topic, Alert.state == AlertState.ACCEPTED)
             found = self._session.scalars(newest.limit(NEWEST_ACCEPTANCES)).all()
@@ -139,7 +139,8 @@ class Hindsight:
 
 
 def _history_of(finding: Finding) -> str | None:
-    return finding.alert.job.history if finding.alert.job else None
+    job = finding.alert.job
+    return (job.night or job).history if job else None
 
 
 def _slowdown(summary: MetricSummary) -> float:

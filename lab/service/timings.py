@@ -12,7 +12,7 @@ from lab.analysis.comparison import Change, MetricSummary, Summary, amended, ran
 from lab.analysis.experiment import Findings, Plan
 from lab.analysis.metrics import Metric
 from lab.analysis.verdicts import Verdict
-from lab.service import fleet
+from lab.service import fleet, runs
 from lab.settings import settings
 from lab.store import results
 from lab.store.models import ACTIVE, BUILT_IN_SUBJECT, Comparison, Job, Shard, Stage, Status
@@ -25,7 +25,7 @@ def start(session: Session, job: Job) -> bool:
     """Queue the pairs of a job whose exact metrics have been compared. False if it needs none."""
     if not settings().timing_seconds or {job.patch.subject, job.baseline.subject} != {BUILT_IN_SUBJECT}:
         return False
-    to_time = [comparison for comparison in job.comparisons if timed(comparison)]
+    to_time = [each for each in job.comparisons if timed(each) and runs.have_same_cases(each)]
     if (job.patch.source_hash, job.patch.flags) == (job.baseline.source_hash, job.baseline.flags):
         for comparison in to_time:
             same = [

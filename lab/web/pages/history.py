@@ -1,13 +1,35 @@
 """Each metric over a history's patches."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, Response, render_template, request
 
 from lab.errors import NotFound
 from lab.service import history
-from lab.web import charts
+from lab.web import charts, downloads
 from lab.web.database import db
 
 pages = Blueprint("history", __name__)
+
+
+@pages.get("/history/<name>/<corpus>.csv")
+def export(name: str, corpus: str) -> Response:
+    if not (points := history.series(db(), name, corpus)):
+        raise NotFound("That history has no finished job yet.")
+    metrics = sorted({metric for point in points for metric in point.totals})
+    headings = ["job", "run", "submitted", "title", "patch", "corpus_version", "verdict", *metrics]
+    rows = (
+        [
+            p.job_id,
+            p.run_id,
+            p.at.isoformat(),
+            p.title,
+            p.patch,
+            p.corpus_version,
+            p.verdict,
+            *map(p.totals.get, metrics),
+        ]
+        for p in points
+    )
+    return downloads.table([headings, *rows], "history")
 
 
 @pages.get("/history")

@@ -1,0 +1,100 @@
+"""Finished runs: comparing any two, and how they compiled a case."""
+
+from datetime import datetime
+
+from apiflask import APIBlueprint
+from flask import Response
+from pydantic import BaseModel, Field
+
+from lab.errors import NotFound
+from lab.service import browsing, kits, paging, reports, stored_runs
+from lab.service.explanations import Compilation
+from lab.service.reports import CorpusInfo, Report
+from lab.store import models
+from lab.store.database import get
+from lab.web import access, downloads
+from lab.web.api import schemas
+from lab.web.api.findings import CaseQuery
+from lab.web.causes import Cause
+from lab.web.database import db
+
+api = APIBlueprint("api_runs", __name__, tag="Runs")
+
+
+class Run(schemas.Output):
+    id: int
+    patch: schemas.Patch
+    corpus: CorpusInfo
+    method: str | None
+    case_count: int
+    totals: dict[str, float]
+    finished_at: datetime
+
+
+class RunPage(schemas.Page[Run]):
+    pass
+
+
+class Pair(schemas.Input):
+    base: int
+    candidate: int
+
+
+class KitQuery(BaseModel):
+    case: str
+
+
+class Side(schemas.Output):
+    command: str = Field(description="Compiles the case again on your own machine.")
+    error: str | None
+    compilation: Compilation | None
+
+
+class Explanation(schemas.Output):
+    waiting: bool = Field(description="A worker has yet to answer. Ask again.")
+    first_difference: str | None = Field(description="The first phase after which the IR differs.")
+    base: Side | None
+    candidate: Side | None
+
+
+@api.get("/runs")
+@api.input(schemas.PageQuery, location="query", arg_name="query")
+@api.output(RunPage)
+def recent(query: schemas.PageQuery) -> paging.Page[models.Run]:
+    """List finished runs, newest first."""
+    return stored_runs.recent(db(), **query.model_dump())
+
+
+@api.post("/comparisons")
+@api.input(Pair, arg_name="pair")
+@api.output(Report, status_code=201)
+def compare(pair: Pair) -> Report:
+    """Compare any two finished runs, as a job that raises no alert."""
+    job = stored_runs.compare(db(), pair.base, pair.candidate, access.user())
+    db().commit()
+    return reports.report(db(), job.id)
+
+
+@api.get("/runs/<int:run_id>/kit")
+@api.input(KitQuery, location="query", arg_name="query")
+@api.doc(responses={200: {"description": "A zip.", "content": {"application/zip": {}}}})
+def kit(run_id: int, query: KitQuery) -> Response:
+    """Get the compiler, flags, classes and profiles from which `lab reproduce` compiles a case."""
+    return downloads.file(kits.pack(db(), run_id, query.case), "application/zip", f"run-{run_id}.zip")
+
+
+@api.get("/jobs/<int:job_id>/explanation")
+@api.input(CaseQuery, location="query", arg_name="query")
+@api.output(Explanation)
+def explanation(job_id: int, query: CaseQuery) -> dict[str, object]:
+    """Get a case's IR, code and control-flow graph on both sides. The first request has them made."""
+    compared = browsing.comparison_of(get(db(), models.Job, job_id), query.corpus)
+    cause = Cause.ask_for(compared, *browsing.both_sides(db(), compared, query.name))
+    if not (sides := {side.label: side for side in cause.sides}):
+        raise NotFound("Only a method or an OSR entry of the built-in JIT has an explanation.")
+    return {
+        "waiting": cause.waiting,
+        "first_difference": cause.first_difference[0] if cause.first_difference else None,
+        "base": sides.get("Baseline"),
+        "candidate": sides.get("Patch"),
+    }
