@@ -7,7 +7,7 @@ from lab.compiler.frontend.builder import Builder
 
 TRIVIAL_SIZE = 6
 """No larger than the call would be."""
-HOT_RATIO = 0.25
+HOT_RATIO, COLD_RATIO = 0.25, 0.01
 """Calls for each invocation of the caller."""
 MAX_RECURSION = 1
 MAX_TOTAL_SIZE = 8000
@@ -43,9 +43,11 @@ def _size_limit(b: Builder, callee: Method) -> int:
     limit: int = b.flags.MaxInlineSize
     if profile := b.mature_profile:
         (calls,) = profile.counts(b.instruction.bci, 1)
-        if not calls:
+        # A caller that is mature by its loops alone runs most of its calls once.
+        ratio = calls / max(profile.invocations, b.flags.ProfileMaturity)
+        if ratio <= COLD_RATIO:
             limit = TRIVIAL_SIZE
-        elif calls >= HOT_RATIO * profile.invocations:
+        elif ratio >= HOT_RATIO:
             limit = b.flags.FreqInlineSize
     return limit
 
