@@ -27,6 +27,7 @@ from lab.store.models import (
     Status,
     User,
 )
+from lab.subjects import own_tests
 
 NO_WORKER = "Waiting, since no worker that is up has"
 
@@ -141,7 +142,13 @@ def choose_corpora(
         builds.check_corpus(subject, corpus)
     if method is None or subject != BUILT_IN_SUBJECT:  # Only a run tells another subject's cases.
         return named, []
-    chosen = [corpus for corpus in named if any(map(matcher(method), corpus.case_names))]
+    chosen = [
+        corpus
+        for corpus in named
+        if any(map(matcher(method), corpus.case_names))
+        # Only the patch knows its own tests.
+        or (corpus.name == corpora.BUNDLED and method.startswith(own_tests.PACKAGE))
+    ]
     if not chosen:
         where = ", ".join(corpus.name for corpus in named)
         raise LabError(f"{method!r} matches no case of {where}. Cases look like {named[0].case_names[0]}.")

@@ -15,13 +15,13 @@ from sqlalchemy.orm import Session
 
 from lab.analysis import experiment
 from lab.analysis.cases import OK, PROGRAM, TIMEOUT, CaseResult, matcher
-from lab.service import builds, comparisons, fleet, leases, nights, runs, timings
+from lab.service import builds, comparisons, corpora, fleet, leases, nights, runs, timings
 from lab.service.leases import Lease, LeaseLost
 from lab.settings import settings
 from lab.store import blobs
 from lab.store.database import lock, transaction
 from lab.store.models import BUILT_IN_SUBJECT, Comparison, Patch, Run, Shard, Stage
-from lab.subjects import cpu, files, measuring
+from lab.subjects import cpu, files, measuring, own_tests
 from lab.subjects.cache import cached
 from lab.subjects.pairs import Stopwatch
 from lab.subjects.process import SubjectError
@@ -122,12 +122,13 @@ class _Task:
 
     def _list(self, subject: Subject, run: Run) -> list[dict[str, Any]]:
         wanted = set(run.cases).__contains__ if run.cases else matcher(run.method)
-        listed = {case.case: case for case in subject.cases(osr=run.corpus.osr).cases}.values()
+        reply = subject.cases(osr=run.corpus.osr, own_tests=run.corpus.name == corpora.BUNDLED)
+        listed = {case.case: case for case in reply.cases}.values()
         if subject.metrics is not None:
             with transaction() as session:
                 lock(session, Run, run.id).metrics = [asdict(each.metric()) for each in subject.metrics]
-        cases = [case for case in listed if wanted(case.case)] or [case for case in listed if case.has_parts]
-        return [case.model_dump() for case in cases]
+        cases = [case for case in listed if wanted(case.case) or case.case == own_tests.UNBUILT]
+        return [case.model_dump() for case in cases or [case for case in listed if case.has_parts]]
 
     def _profile(self, subject: Subject, programs: Sequence[str]) -> dict[str, list[Any]]:
         profiles, failures = [], []
