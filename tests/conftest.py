@@ -13,6 +13,7 @@ def _no_settings_from_the_shell():
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("LAB_")]:
             patch.delenv(name)
+        patch.setenv("LAB_TIMING_SECONDS", "0")  # A test of timed metrics sets its own budget.
         yield
 
 

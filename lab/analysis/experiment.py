@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import fsum
 from statistics import median
 
@@ -104,7 +104,10 @@ def conduct(plan: Plan, time_pair: TimePair, budget_seconds: float, cpu: str) ->
     found = Findings([], [])
     for metric in plan.metrics if first else ():
         flagged = _flagged(plan, metric, again)
-        found.metrics.append(_summary(plan, metric, first, len(flagged), cpu))
+        summary = _summary(plan, metric, first, len(flagged), cpu)
+        if suspects and len(again) < timing.METHOD_PAIRS and summary.verdict is Verdict.UNCHANGED:
+            summary = replace(summary, verdict=Verdict.INCONCLUSIVE)  # The suspects have not been cleared.
+        found.metrics.append(summary)
         found.changes.extend(flagged)
     return found
 

@@ -100,6 +100,11 @@ def judge(
     return Judgement(Verdict.INCONCLUSIVE, used, change, interval)
 
 
+def estimate(pairs: Sequence[Pair]) -> float:
+    """The relative change, even from too few pairs to judge."""
+    return _estimate(_walsh_averages(_log_ratios(pairs)))
+
+
 def _verdict(change: float, low: float, high: float, margin: float) -> Verdict | None:
     if low > 0 and change >= margin:
         return Verdict.REGRESSION

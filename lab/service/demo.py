@@ -12,8 +12,13 @@ from lab.subjects.source import FOLDER, Source
 
 _NO_PRUNING = "-XX:-ProfileExceptionHandlers"
 _SINGLE_PASS = "-XX:FrequencyEstimator=single-pass"
+_NAIVE = "-XX:VerifyStrategy=naive"
 _STEPS: tuple[tuple[str, list[str]], ...] = (
-    ("Demo: no handler pruning, single-pass frequencies", [_NO_PRUNING, _SINGLE_PASS]),
+    (
+        "Demo: a naive verifier, no handler pruning, single-pass frequencies",
+        [_NAIVE, _NO_PRUNING, _SINGLE_PASS],
+    ),
+    ("Demo: verify only what each step has changed", [_NO_PRUNING, _SINGLE_PASS]),
     ("Demo: prune exception handlers that were never entered", [_SINGLE_PASS]),
     ("Demo: iterate block frequencies to a fixpoint", []),
 )
@@ -27,8 +32,10 @@ def queue(session: Session) -> None:
     chosen = [corpora.latest(session, corpora.BUNDLED)]
     before = None
     for title, draft in steps:
-        # The harmful patch is measured first, so that a newcomer soon has an alert to look at.
-        priority = Priority.BACKGROUND + (title == _HARMFUL)
+        # The harmful patch is measured first, so that a newcomer soon has an alert to look at. Last comes
+        # the naive verifier, which is slow.
+        is_slow = _NAIVE in (*draft.flags, *(before.flags if before else ()))
+        priority = Priority.BACKGROUND + (title == _HARMFUL) - is_slow
         patch = patches.store(session, draft)
         jobs.enqueue(
             session, patch, before or patch, chosen, title=title, priority=priority, history=history.DEMO

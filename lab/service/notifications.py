@@ -97,7 +97,7 @@ def start() -> None:
 
 
 def _message(alert: Alert) -> tuple[str, str]:
-    lines, job = [alert.headline], alert.job
+    lines, job = [*filter(None, [alert.headline, alert.cause])], alert.job
     if job:
         lines.append(f"{job.patch.label} against {job.baseline.label}")
     if url := settings().url:

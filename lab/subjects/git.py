@@ -1,5 +1,6 @@
-"""What the lab asks of git. Nothing here changes a repository's files, index or local branches."""
+"""What the lab asks of git. Nothing here changes a repository's files, index or refs, but for the lab's own mirror."""
 
+import fcntl
 import io
 import os
 import subprocess
@@ -75,15 +76,44 @@ class Repository:
                 pass  # They share no history.
         return self._find(f"{commit}^")
 
-    def fetch_if_remote(self, ref: str) -> None:
-        """Bring a ref such as origin/main up to date."""
+    def has(self, commit: str) -> bool:
+        return self._find(commit) is not None
+
+    def compiler_commits(self, after: str, until: str) -> list[str]:
+        """Those that change the compiler, oldest first; a merge counts as one. None if history was rewritten."""
+        try:
+            git(self.root, "merge-base", "--is-ancestor", after, until)
+        except GitError:
+            return []
+        return self._text(
+            "rev-list", "--first-parent", "--reverse", f"{after}..{until}", "--", FOLDER
+        ).split()
+
+    def mirrored(self, ref: str, folder: Path, having: str | None) -> "Repository":
+        """Where to read `ref`. A remote's branch is fetched into `folder`, with this repository's settings."""
         name = ref.removeprefix("refs/").removeprefix("remotes/")
-        for remote in self._text("remote").splitlines():
-            if name == remote or name.startswith(f"{remote}/"):
+        remotes = [each for each in self._text("remote").splitlines() if f"{name}/".startswith(f"{each}/")]
+        if not remotes:
+            return self
+        remote, mirror = max(remotes, key=len), Repository(folder)
+        branch = name.removeprefix(remote).removeprefix("/") or "HEAD"
+        source = branch if branch == "HEAD" else f"refs/heads/{branch}"
+        config = self.root / self._text("rev-parse", "--git-common-dir") / "config"
+        fetch = "fetch", "--quiet", "--no-tags", "--no-filter", "--no-recurse-submodules", "--refmap="
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / "turn").open("w") as turn:
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            git(folder, "init", "--quiet", "--bare")
+            if not (having and mirror.has(having)):
                 try:
-                    git(self.root, "fetch", "--quiet", "--", remote)
+                    # From the checkout, where a relative URL starts.
+                    refspec = f"+{source}:refs/remotes/{remote}/{branch}"
+                    borrowed = {"GIT_DIR": str(folder), "GIT_CONFIG_COUNT": "1"}
+                    borrowed |= {"GIT_CONFIG_KEY_0": "include.path", "GIT_CONFIG_VALUE_0": str(config)}
+                    git(self.root, *fetch, "--", remote, refspec, variables=borrowed)
                 except GitError as error:
                     raise LabError(f"Cannot fetch {ref}: {error}") from None
+        return mirror
 
     def source(self, commit: str) -> Source:
         """Read from the objects, since `git archive` would apply the repository's attributes."""

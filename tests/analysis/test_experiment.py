@@ -44,6 +44,12 @@ def test_a_method_that_looked_slow_once_is_flagged_only_if_it_is_slow_again():
     assert (found.metrics[0].verdict, found.metrics[0].timing.verdict) == ("regression", "unchanged")
 
 
+def test_a_suspect_that_there_was_no_time_for_leaves_the_metric_inconclusive():
+    slow = {"p/C.m7()V": 9.0}
+    [summary] = conduct(plan(slow), slow, pairs=14).metrics
+    assert (summary.verdict, summary.timing.verdict) == ("inconclusive", "unchanged")
+
+
 def test_runs_from_different_cpus_make_no_suspects():
     assert not plan({"p/C.m7()V": 0.9}, same_cpu=False).outliers
 

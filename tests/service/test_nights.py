@@ -67,7 +67,7 @@ def test_a_failure_is_bisected_on_its_own_case_without_writing_to_the_checkout(
         return {path: path.stat().st_mtime_ns for path in checkout.root.rglob("*")}
 
     upstream = Checkout(tmp_path / "upstream")
-    checkout.git("clone", "--quiet", ".", str(upstream.root))
+    checkout.git("clone", "--quiet", "--no-hardlinks", ".", str(upstream.root))
     checkout.git("remote", "add", "origin", "../upstream")
     untouched = files()
     scripted_lab.call(schedules.save, ScheduleRequest(ref="origin/main"), 1)
