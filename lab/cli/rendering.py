@@ -11,9 +11,10 @@ from lab.analysis.comparison import count
 from lab.analysis.metrics import Metric, show_change
 from lab.analysis.verdicts import Verdict
 from lab.service.reports import ChangeReport, Report
+from lab.settings import settings
 
 _TEXT_CHANGES = 20
-# With these, a comment stays well under GitHub's 65,536 characters.
+_COMMENT_CHARACTERS = 60_000  # GitHub takes 65,536.
 _MARKDOWN_CHANGES = 40
 _CELL_CHARACTERS = 300
 _ERROR_CHARACTERS = 10_000
@@ -54,6 +55,8 @@ def print_text(report: Report) -> None:
 
 def markdown(report: Report) -> str:
     blocks = [f"### {_escaped(report.headline or '', _ERROR_CHARACTERS)}"]
+    if url := settings().url:
+        blocks.append(f"[Job {report.job} in the lab](<{url.strip().rstrip('/')}/jobs/{report.job}>)")
     if report.error:
         lines = printable(report.error)[-_ERROR_CHARACTERS:].splitlines()
         blocks.append("\n".join(f"    {line}" for line in lines))
@@ -63,7 +66,10 @@ def markdown(report: Report) -> str:
     if shown := report.changes[:_MARKDOWN_CHANGES]:
         rows = [(_code(_case(report, change)), _code(_what_changed(report, change))) for change in shown]
         blocks += [_changes_heading(report, len(shown)), _table(("Case", "Difference"), rows)]
-    return "\n\n".join(blocks)
+    if len(comment := "\n\n".join(blocks)) <= _COMMENT_CHARACTERS:
+        return comment
+    whole_lines = comment[:_COMMENT_CHARACTERS].rpartition("\n")[0]
+    return f"{whole_lines}\n\nThe rest does not fit a comment."
 
 
 def _facts(report: Report) -> list[tuple[str, str]]:

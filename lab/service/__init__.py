@@ -10,6 +10,12 @@ Bad input raises `lab.errors.LabError`, or its subclass `NotFound`; roll back, a
     reports      report: a job's state and verdict, as `lab compare` and the API give it
     comparisons  summary, changes (paged, worst first); settle ends a job whose runs have ended
     alerts       recent, unresolved, for_job, set_state
+    findings     what each alert is about, and whether a later job finds that accepted or over
+    tolerances   metrics_of a corpus, save
+    notifications  send the alerts of schedules through Apprise
+    stored_runs  recent, compare any two
+    explanations  request a case's IR and code; work_once makes them
+    kits         pack what a run compiled from, and compile_from it anywhere
     history      names, series (each metric over patches), case_series
     schedules    save a ScheduleRequest, delete, every, run_now, fire_due
     fleet        heartbeat, leave, live_workers, last_beat, wake
