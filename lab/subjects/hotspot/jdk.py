@@ -37,7 +37,7 @@ class Jdk:
 
     @property
     def folders(self) -> list[Path]:
-        """All that it reads. Packagers link parts of a JDK to elsewhere, and conda's uses its prefix's lib."""
+        """All that it reads. Packagers link parts of a JDK to elsewhere, and conda's uses the lib above."""
         links = {path.resolve() for path in self.home.rglob("*") if path.is_symlink()}
         beside = [self.home.parent] if self.home.parts[-2:] == ("lib", "jvm") else []
         return [self.home, *beside, *sorted(link for link in links if not link.is_relative_to(self.home))]
@@ -46,6 +46,8 @@ class Jdk:
         """A folder that has a folder of classes for each of those modules that exists."""
         if (exploded := self.home / "modules").is_dir():
             return exploded
+        if not modules:
+            return scratch
         if not (jimage := self.home / "bin/jimage").is_file():
             raise LabError(f"{self.home} has no bin/jimage, which unpacks its classes. Use a full JDK.")
         patterns = ",".join(f"/{module}/**" for module in modules)
