@@ -45,7 +45,7 @@ def _series(metric: Metric, readings: Sequence[Reading]) -> list[list[int]]:
     for index, reading in enumerate(readings):
         if metric.kind == "exact":
             groups.setdefault(reading.measured, {})[index] = index
-        elif reading.cpu:
+        elif reading.cpu or metric.kind != "timed":
             # A night with no new commit shares a run. Counted twice, its noise would pass for a level.
             groups.setdefault((reading.measured, reading.cpu), {}).setdefault(reading.run, index)
     return [list(group.values()) for group in groups.values()]

@@ -1,4 +1,4 @@
-"""What the lab asks of git. Nothing here changes a repository's files, index or refs, but for the lab's own mirror."""
+"""What the lab asks of git. Nothing here changes the files, index or refs of a user's repository."""
 
 import fcntl
 import io
@@ -80,7 +80,7 @@ class Repository:
         return self._find(commit) is not None
 
     def compiler_commits(self, after: str, until: str) -> list[str]:
-        """Those that change the compiler, oldest first; a merge counts as one. None if history was rewritten."""
+        """Those that change the compiler, oldest first, a merge as one. Empty if history was rewritten."""
         try:
             git(self.root, "merge-base", "--is-ancestor", after, until)
         except GitError:
@@ -90,7 +90,7 @@ class Repository:
         ).split()
 
     def mirrored(self, ref: str, folder: Path, having: str | None) -> "Repository":
-        """Where to read `ref`. A remote's branch is fetched into `folder`, with this repository's settings."""
+        """Where to read `ref`. A remote's branch is fetched into `folder`, with the settings here."""
         name = ref.removeprefix("refs/").removeprefix("remotes/")
         remotes = [each for each in self._text("remote").splitlines() if f"{name}/".startswith(f"{each}/")]
         if not remotes:

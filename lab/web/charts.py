@@ -1,14 +1,15 @@
 """A metric over a history's patches, as data. static/charts.js draws it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from flask import url_for
 
-from lab.analysis.changepoints import Change, detect
+from lab.analysis.cases import CaseResult
 from lab.analysis.metrics import Metric, show_change
+from lab.analysis.series import Reading, Shift, shifts
 from lab.service.history import Point
 from lab.web.display import difference
 
@@ -26,14 +27,16 @@ class Chart:
     metric: Metric
     corpus: str
     points: Sequence[Point]
-    values: Sequence[float]
+    readings: Sequence[Reading]
+
+    @cached_property
+    def values(self) -> list[float]:
+        return [reading.value for reading in self.readings]
 
     @cached_property
     def steps(self) -> dict[int, Step]:
-        """By the index of the first point at the new level. A new corpus version is no step."""
-        found = detect(self.values, self.metric.run_tolerance, exact=self.metric.kind == "exact").steps
-        versions = [point.corpus_version for point in self.points]
-        return {each.end: self._step(each) for each in found if versions[each.end] == versions[each.end - 1]}
+        """By the index of the first point at the new level. A drift is marked where it ends."""
+        return {shift.at: self._step(shift) for shift in shifts(self.metric, self.readings)}
 
     @property
     def last_step(self) -> Step | None:
@@ -60,42 +63,41 @@ class Chart:
             "points": [self._point(i) for i in range(len(self.points))],
         }
 
-    def _step(self, change: Change) -> Step:
-        before, after = change.before, change.after
-        label = (
-            difference(self.metric, before, after)
-            if self.metric.unit == "ratio"
-            else show_change(before, after)
-        )
-        return Step(
-            self.points[change.end].job_id, label, after > before, self.metric.worsening(before, after) > 0
-        )
+    def _step(self, shift: Shift) -> Step:
+        before, after = shift.before, shift.after
+        is_ratio = self.metric.unit == "ratio"
+        size = difference(self.metric, before, after) if is_ratio else show_change(before, after)
+        label = f"drift of {size} from #{self.points[shift.since].job_id}" if shift.gradual else size
+        worse = self.metric.worsening(before, after) > 0
+        return Step(self.points[shift.at].job_id, label, after > before, worse)
 
     def _point(self, index: int) -> dict[str, Any]:
-        point = self.points[index]
+        point, reading = self.points[index], self.readings[index]
         return {
             "job": point.job_id,
             "url": url_for("results.job", job_id=point.job_id, corpus=self.corpus),
             "value": self.values[index],
-            "version": point.corpus_version,
+            "series": str([reading.measured, self.metric.kind != "exact" and reading.cpu]),
             "lines": [
                 self.metric.show(self.values[index]),
                 point.title[:70],
                 f"{point.at:%Y-%m-%d %H:%M %Z}, {self.corpus} v{point.corpus_version}",
+                *([point.cpu or "Several kinds of CPU"] if self.metric.kind == "timed" else []),
             ],
             "step": self.steps.get(index),
         }
 
 
-def charts(corpus: str, series: Sequence[tuple[Point, Mapping[str, float]]]) -> list[Chart]:
-    """One for each metric that has a value somewhere in the series."""
+def charts(corpus: str, series: Sequence[tuple[Point, CaseResult | None]]) -> list[Chart]:
+    """One for each metric that has a value somewhere in the series: a case's, or with None the totals'."""
     found = []
     metrics = {name: metric for point, _ in series for name, metric in point.metrics.items()}
     for name, metric in metrics.items():
-        if measured := [(point, values[name]) for point, values in series if name in values]:
+        having = [(point, case) for point, case in series if name in (case.metrics if case else point.totals)]
+        if measured := [(point, point.reading(name, case)) for point, case in having]:
             found.append(Chart(metric, corpus, *zip(*measured, strict=True)))
     return found
 
 
 def of_totals(corpus: str, points: Sequence[Point]) -> list[Chart]:
-    return charts(corpus, [(point, point.totals) for point in points])
+    return charts(corpus, [(point, None) for point in points])

@@ -72,6 +72,8 @@ class Alert(Output):
     id: int
     job_id: int | None
     headline: str
+    cause: str | None = Field(description="What bisecting has found so far.")
+    culprits: list[str] | None = Field(description="The commit; several if some could not be measured.")
     state: AlertState
     note: str
     set_by: User | None

@@ -31,10 +31,11 @@ def job(job_id: int) -> str:
         "diff": (patches.diff_text(db(), job.patch) or "").splitlines(),
         "diff_lines": DIFF_LINES,
     }
-    if job.status in ACTIVE:
+    summary = comparisons.summary(comparison)
+    if summary is None and job.status in ACTIVE:
         queue = status(db()).queue
         return render_template("job/running.html", ahead=queue.index(job) if job in queue else 0, **shown)
-    if (summary := comparisons.summary(comparison)) is None:
+    if summary is None:
         return render_template("job/job.html", **shown)
     focus = _focus(summary)
     return render_template(
@@ -67,7 +68,7 @@ def case(job_id: int) -> str:
         command=command_for(job, corpus, name),
         cause=Cause.ask_for(comparison, base, candidate),
         history=told_by,
-        charts=charts.charts(corpus.name, [(point, result.metrics) for point, result in series]),
+        charts=charts.charts(corpus.name, series),
     )
 
 

@@ -9,7 +9,7 @@ const MOST_LABELS = 8;
 // plotly reads tags in its labels, and a job's title is a user's text.
 const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
-// One line for each corpus version, since totals over different cases cannot be compared.
+// One line for each series, since values from different cases or CPUs cannot be compared.
 function trace(points) {
   return {
     x: points.map((point) => `#${point.job}`),
@@ -37,7 +37,7 @@ function label({ job, value, step }) {
 
 for (const element of document.querySelectorAll("[data-chart]")) {
   const { unit, fromZero, points } = JSON.parse(element.dataset.chart);
-  const versions = Map.groupBy(points, (point) => point.version);
+  const series = Map.groupBy(points, (point) => point.series);
   const layout = {
     margin: { l: 10, r: 25, t: 25, b: 10 },
     font: { family: getComputedStyle(element).fontFamily, color: colour("neutral") },
@@ -46,7 +46,14 @@ for (const element of document.querySelectorAll("[data-chart]")) {
     showlegend: false,
     dragmode: false,
     hoverlabel: { bgcolor: colour("panel"), bordercolor: colour("rule"), font: { color: colour("neutral") } },
-    xaxis: { type: "category", showgrid: false, automargin: true, ticklabelstandoff: 8, nticks: 10 },
+    xaxis: {
+      type: "category",
+      categoryarray: points.map((point) => `#${point.job}`),
+      showgrid: false,
+      automargin: true,
+      ticklabelstandoff: 8,
+      nticks: 10,
+    },
     yaxis: {
       title: { text: unit === "ratio" ? "" : unit },
       tickformat: TICK_FORMATS[unit] ?? ",~f",
@@ -57,6 +64,6 @@ for (const element of document.querySelectorAll("[data-chart]")) {
     },
     annotations: points.filter((point) => point.step).slice(-MOST_LABELS).map(label),
   };
-  await Plotly.newPlot(element, [...versions.values()].map(trace), layout, { displayModeBar: false, responsive: true });
+  await Plotly.newPlot(element, [...series.values()].map(trace), layout, { displayModeBar: false, responsive: true });
   element.on("plotly_click", (event) => location.assign(event.points[0].customdata));
 }
