@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
-from lab.analysis.cases import OK, PROGRAM, TIMEOUT, CaseResult
+from lab.analysis.cases import OK, PROGRAM, TEST, TIMEOUT, CaseResult
 from lab.analysis.metrics import METRICS, Metric, run_totals
 from lab.service.patches import identify
 from lab.store import blobs, results
@@ -88,7 +88,9 @@ def advance(session: Session, run: Run) -> None:
         [cases] = outputs(session, run.id, Stage.LIST)
         if run.stage is Stage.LIST:
             run.stage, run.case_count = Stage.PROFILE, len(cases)
-            groups = _deal(run.corpus.programs if run.patch.subject == BUILT_IN_SUBJECT else [])
+            only_tests = {case["kind"] for case in cases} == {TEST}  # Each warms itself up.
+            is_profiled = run.patch.subject == BUILT_IN_SUBJECT and not only_tests
+            groups = _deal(run.corpus.programs if is_profiled else [])
         else:
             run.stage = Stage.MEASURE
             made = [each for output in outputs(session, run.id, Stage.PROFILE) for each in output["profiles"]]

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from lab.cli import main
+from lab.compiler.classfile.classpath import ClassPath
 from lab.compiler.irtest import ANNOTATIONS
+from lab.compiler.irtest.discovery import find_tests
 from lab.errors import LabError
 from lab.service import jobs, reports, startup
 from lab.service.work import work_once
@@ -148,9 +150,7 @@ def test_a_worker_without_a_jdk_needs_the_jar_in_the_diff(real_checkout, monkeyp
 @only_sqlite
 def test_tests_that_do_not_compile_fail(real_checkout):
     require(shutil.which("javac", path=os.defpath), "a worker looks for javac in /bin and /usr/bin")
-    report = failures(
-        diff=real_checkout.diff("IRNode.LSHIFT_I", "IRNode.ROTATE", ALGEBRA), method=PRODUCTS
-    )
+    report = failures(diff=real_checkout.diff("IRNode.LSHIFT_I", "IRNode.ROTATE", ALGEBRA), method=PRODUCTS)
     assert "cannot find symbol" in report
 
 
@@ -162,3 +162,12 @@ def test_a_corpus_brings_tests_of_its_own(lab, real_checkout):
     code, out, _ = lab("compare", "--corpus", "mine", "--flag=-XX:-DoEscapeAnalysis", "--format", "json")
     assert (code, json.loads(out)["cases"]["failed"]) == (1, 1)
     assert "expected 0 of IRNode.ALLOC_ARRAY, found 1" in out
+
+
+@only_sqlite
+def test_all_the_compilers_tests_pass_within_a_subjects_limits(lab, real_checkout):
+    code, out, _ = lab("compare", "--method", "jitlab/suite/*", "--flag=-XX:+UseZGC", "--format", "json")
+    assert (code, json.loads(out)["cases"]["compared"]) == (
+        0,
+        len(list(find_tests([ClassPath([SUITE.path])]))),
+    )

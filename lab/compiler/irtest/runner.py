@@ -3,6 +3,7 @@
 Nothing else is compiled, so the profile is the warm-up's alone, and the graph is the same on every host.
 """
 
+import gc
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -65,6 +66,7 @@ def warmed_up(test: IRTest, flags: Flags) -> Compilation:
 class Trial:
     def __init__(self, test: IRTest, flags: Flags) -> None:
         self.test, self.driver = test, test.driver()
+        gc.collect()  # The last test's VM is a cycle that maps a heap, and a subject's memory is capped.
         machine = Machine([*test.class_paths, ClassPath([ANNOTATIONS])], flags, sys.stderr, sys.stderr)
         self.vm, self.tier = machine.vm, machine.tier
         self.vm.tier.invocation_threshold = self.vm.tier.back_edge_threshold = sys.maxsize
