@@ -4,13 +4,16 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def descendants(pid):
+def children(pid):
     found = []
     with suppress(OSError):
         for thread in Path(f"/proc/{pid}/task").iterdir():
-            for child in map(int, (thread / "children").read_text().split()):
-                found += [child, *descendants(child)]
+            found += map(int, (thread / "children").read_text().split())
     return found
+
+
+def descendants(pid):
+    return [each for child in children(pid) for each in (child, *descendants(child))]
 
 
 def arguments(pid):

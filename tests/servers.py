@@ -8,7 +8,8 @@ import subprocess
 import tempfile
 import time
 import uuid
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,6 +51,25 @@ def running(command, *, stop=signal.SIGTERM, **options):
                 process.kill()
 
 
+@contextmanager
+def restartable(command, wait, **options):
+    """Run a server, and yield `outage`: a block during which it is down, as after a crash."""
+    with ExitStack() as server:
+
+        def start():
+            server.enter_context(running(command, **options))
+            wait()
+
+        @contextmanager
+        def outage():
+            server.close()
+            yield
+            start()
+
+        start()
+        yield outage
+
+
 def postgres_program(name):
     """Debian keeps the server's programs off the path."""
     folders = [os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
@@ -73,6 +93,7 @@ def unprivileged_folder():
 @dataclass(frozen=True)
 class Postgres:
     port: int
+    outage: Callable | None = None
 
     def execute(self, statement):
         with psycopg.connect(f"postgresql://lab@127.0.0.1:{self.port}/postgres", autocommit=True) as admin:
@@ -95,14 +116,18 @@ def postgres_server():
         subprocess.run([initdb, "-D", "data", *cluster], check=True, **place)
         options = [f"--port={server.port}", "--listen_addresses=127.0.0.1", "--unix_socket_directories="]
         command = [postgres, "-D", "data", *options, "--fsync=off", "--log_min_messages=panic"]
-        with running(command, stop=signal.SIGQUIT, **place):
+
+        def wait():
             wait_until(lambda: server.execute("SELECT 1"), "PostgreSQL", ignoring=[psycopg.OperationalError])
-            yield server
+
+        with restartable(command, wait, stop=signal.SIGQUIT, **place) as outage:
+            yield Postgres(server.port, outage)
 
 
 @dataclass(frozen=True)
 class Redis:
     port: int
+    outage: Callable | None = None
 
     @property
     def url(self):
@@ -117,6 +142,9 @@ class Redis:
 def redis_server():
     server = Redis(free_port())
     command = [redis_program("redis-server"), "--bind", "127.0.0.1", "--port", str(server.port), "--save", ""]
-    with running(command, stdout=subprocess.DEVNULL):
+
+    def wait():
         wait_until(server.flush, "Redis", ignoring=[redis.ConnectionError])
-        yield server
+
+    with restartable(command, wait, stop=signal.SIGKILL, stdout=subprocess.DEVNULL) as outage:
+        yield Redis(server.port, outage)

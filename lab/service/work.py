@@ -33,7 +33,7 @@ from lab.subjects.subject import Launch, Subject, SubjectUnusable, Workload, ins
 MAX_TIMEOUTS_A_SHARD = 5
 
 _RENEW_SECONDS = 1.0
-_STORE_SECONDS = 120
+_OUTAGE_SECONDS = 120
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +42,8 @@ def work_once(worker: str) -> bool:
     """Whether there was a shard to do."""
     with transaction() as session:
         lease = leases.claim(session, worker, fleet.SUBJECTS, [*builds.here(session).values()])
-    if lease is None:
-        return False
-    with transaction() as session:
+        if lease is None:
+            return False
         name = leases.describe(session, lease)
     log.info("%s: started", name)
     try:
@@ -60,12 +59,9 @@ def work_once(worker: str) -> bool:
 
 def _attempt(lease: Lease, name: str) -> None:
     try:
-        with transaction() as session:
-            runs.mark_started(session, lease.run_id)
-        comparisons.settle_jobs_of(lease.run_id)
         task = _Task(lease)
-        output = task.perform()
-        _store(lease, output, task.cases_done)
+        output = _patiently(lambda: _perform(task, lease))
+        _patiently(lambda: _store(lease, output, task.cases_done))
         log.info("%s: done", name)
     except LeaseLost:
         raise
@@ -79,17 +75,26 @@ def _attempt(lease: Lease, name: str) -> None:
             leases.give_back(session, lease, f"its worker raised {type(error).__name__}: {error}")
 
 
+def _perform(task: "_Task", lease: Lease) -> object:
+    with transaction() as session:
+        runs.mark_started(session, lease.run_id)
+        leases.renew(session, lease, cases_done=0)
+    comparisons.settle_jobs_of(lease.run_id)
+    return task.perform()
+
+
 def _store(lease: Lease, output: object, cases_done: int) -> None:
-    """Wait for a database that is restarting, so that the work is not lost."""
-    deadline = time.monotonic() + _STORE_SECONDS
-    while True:
-        try:
-            with transaction() as session:
-                return leases.complete(session, lease, output, cases_done)
-        except OperationalError:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(_RENEW_SECONDS)
+    with transaction() as session:
+        leases.complete(session, lease, output, cases_done)
+
+
+def _patiently(step: Callable[[], object]) -> object:
+    """Wait for a database that is restarting, so that neither the work nor an attempt is lost."""
+    for _ in range(_OUTAGE_SECONDS):
+        with suppress(OperationalError):
+            return step()
+        time.sleep(1)
+    return step()
 
 
 class _Task:

@@ -37,6 +37,15 @@ def write_jar(path, entries):
 class Checkout:
     root: Path
 
+    @classmethod
+    def scripted(cls, root):
+        shutil.copytree(COMPILER, root / "lab/compiler", ignore=shutil.ignore_patterns("__pycache__"))
+        (root / "README.md").write_text("A compiler.\n")
+        checkout = cls(root)
+        checkout.git("init", "--quiet", "--initial-branch=main")
+        checkout.commit("Write a compiler")
+        return checkout
+
     def git(self, *arguments):
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
         alone = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull}
@@ -62,11 +71,7 @@ class Checkout:
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
-    checkout = Checkout(tmp_path / "checkout")
-    shutil.copytree(COMPILER, checkout.root / "lab/compiler", ignore=shutil.ignore_patterns("__pycache__"))
-    (checkout.root / "README.md").write_text("A compiler.\n")
-    checkout.git("init", "--quiet", "--initial-branch=main")
-    checkout.commit("Write a compiler")
+    checkout = Checkout.scripted(tmp_path / "checkout")
     monkeypatch.setenv("LAB_REPOSITORY", str(checkout.root))
     return checkout
 
