@@ -1,6 +1,6 @@
 """Finished runs, any two of which can be compared."""
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session, joinedload
 
 from lab.analysis.comparison import count
@@ -8,13 +8,13 @@ from lab.errors import LabError
 from lab.service import comparisons, paging
 from lab.store import results
 from lab.store.database import get
-from lab.store.models import Comparison, Job, Priority, Run, Status, User
+from lab.store.models import Comparison, Job, Priority, ResultPage, Run, Status, User
+
+_HAS_RESULTS = exists().where(ResultPage.run_id == Run.id)
 
 
 def recent(session: Session, *, page: int = 1, size: int = paging.PAGE_SIZE) -> paging.Page[Run]:
-    query = (
-        select(Run).where(Run.status == Status.DONE).options(joinedload(Run.patch), joinedload(Run.corpus))
-    )
+    query = select(Run).where(_HAS_RESULTS).options(joinedload(Run.patch), joinedload(Run.corpus))
     return paging.of_query(session, query.order_by(Run.id.desc()), page, size)
 
 
@@ -22,6 +22,8 @@ def finished(session: Session, run_id: int) -> Run:
     run = get(session, Run, run_id)
     if run.status is not Status.DONE:
         raise LabError(f"Run {run.id} is {run.status}, so it has no results.")
+    if not session.scalar(select(Run.id).where(Run.id == run.id, _HAS_RESULTS)):
+        raise LabError(f"The results of run {run.id} have expired. Submit its patch again.")
     return run
 
 

@@ -13,6 +13,8 @@ from lab.analysis.series import Reading, Shift, shifts
 from lab.service.history import Point
 from lab.web.display import difference
 
+_LEAST_SPAN = 4  # Of a sparkline, in tolerances.
+
 
 @dataclass(frozen=True)
 class Step:
@@ -52,6 +54,9 @@ class Chart:
         """The points of an SVG polyline, in a box of 100 by 100."""
         values = self.values if len(self.values) > 1 else [*self.values] * 2
         low, high = 0 if self.from_zero else min(values), max(values)
+        # A move within the tolerance must not look like a step.
+        margin = max(0, _LEAST_SPAN * self.metric.run_tolerance * abs(high) - (high - low)) / 2
+        low, high = low - margin, high + margin
         heights = [(high - value) / (high - low) if high > low else 0.5 for value in values]
         return " ".join(f"{100 * i / (len(values) - 1):.1f},{100 * y:.1f}" for i, y in enumerate(heights))
 

@@ -59,6 +59,8 @@ for (const element of document.querySelectorAll("[data-chart]")) {
       tickformat: TICK_FORMATS[unit] ?? ",~f",
       gridcolor: colour("rule"),
       rangemode: fromZero ? "tozero" : "nonnegative",
+      // A flat line would otherwise get an axis that reaches 200%.
+      ...(unit === "ratio" && points.every(({ value }) => value === points[0].value && value <= 1) && { range: [0, 1] }),
       zeroline: false,
       automargin: true,
     },
