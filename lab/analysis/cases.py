@@ -33,6 +33,9 @@ class CaseResult:
         "CaseResult"
     ] = ()  # Cases that only measuring this one revealed. Each is stored by itself.
 
+    def samples_of(self, metric: str) -> Sequence[float]:
+        return self.samples.get(metric) or [self.metrics[metric]]
+
 
 def matcher(glob: str | None) -> Callable[[str], bool]:
     """Test case names against `glob`, with or without their descriptor. None matches all.

@@ -292,7 +292,7 @@ def _beyond_noise(
 ) -> tuple[MetricSummary, list[Change]]:
     """Keep of a noisy metric's differences only those that its samples bear out."""
     metric = as_if_exact.metric
-    taken = {b.case: (a.samples.get(metric.name, ()), b.samples.get(metric.name, ())) for a, b in pairs}
+    taken = {b.case: (a.samples_of(metric.name), b.samples_of(metric.name)) for a, b in pairs}
     tested = {case: p for case, sides in taken.items() if (p := samples.p_value(*sides)) is not None}
     discovered = samples.discoveries(tested)
     real = [change for change in moved if change.case in discovered]

@@ -11,16 +11,22 @@ ALPHA = 0.01
 _STEPS = 2000
 # Two timings can agree by the grain of the clock alone.
 _ENOUGH_TO_BE_CONSTANT = 3
+_ENOUGH_TO_PREDICT = 5
 
 
 def p_value(base: Sequence[float], candidate: Sequence[float]) -> float | None:
     """Two-sided. None when the samples are too few to show their noise."""
-    fewest = min(len(base), len(candidate))
-    if fewest < 2:
+    few, many = sorted((base, candidate), key=len)
+    if len(few) == 1 and len(many) >= _ENOUGH_TO_PREDICT:  # Could it be one more of those?
+        spread = math.sqrt(variance(many) * (1 + 1 / len(many)))
+        return (
+            _tails(abs(few[0] - fmean(many)) / spread, len(many) - 1) if spread else float(few[0] == many[0])
+        )
+    if len(few) < 2:
         return None
     errors = [variance(side) / len(side) for side in (base, candidate)]
     if not (error := sum(errors)):
-        return float(base[0] == candidate[0]) if fewest >= _ENOUGH_TO_BE_CONSTANT else None
+        return float(base[0] == candidate[0]) if len(few) >= _ENOUGH_TO_BE_CONSTANT else None
     freedom = 1 / sum(
         (e / error) ** 2 / (len(side) - 1) for e, side in zip(errors, (base, candidate), strict=True)
     )

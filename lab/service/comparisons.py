@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from lab.analysis.cases import OK, CaseResult
 from lab.analysis.comparison import Change, Summary, combine, compare, count
 from lab.analysis.verdicts import Verdict
-from lab.service import alerts, paging, runs, timings, tolerances
+from lab.service import alerts, history, paging, runs, timings, tolerances
 from lab.store import results
 from lab.store.columns import utcnow
 from lab.store.database import get, lock, transaction
@@ -107,6 +107,8 @@ def _conclude(session: Session, job: Job) -> None:
     parts = []
     for comparison in job.comparisons:
         base = results.load(session, comparison.base_id)
+        if comparison.base.corpus.is_imported:
+            history.lend_samples(session, comparison.base, base)
         candidate = results.load(session, comparison.candidate_id)
         metrics = tolerances.metrics_of(session, comparison.candidate.corpus.name, comparison.candidate)
         if job.metrics is not None:

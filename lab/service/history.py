@@ -12,10 +12,12 @@ from lab.analysis.series import Reading
 from lab.analysis.verdicts import Verdict
 from lab.service import runs
 from lab.store import results
-from lab.store.models import Comparison, Corpus, Job, Run, Status
+from lab.store.models import Comparison, Corpus, Job, Patch, Run, Status
 
 DEMO = "demo"
 MAX_POINTS = 400
+
+_LENDING_RUNS = 20
 
 # A job has its point while it is still being timed.
 _MEASURED = Job.status.in_((Status.RUNNING, Status.DONE)) & Comparison.verdict.is_not(None)
@@ -83,6 +85,17 @@ def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POIN
         )
         for each in reversed(newest)
     ]
+
+
+def lend_samples(session: Session, run: Run, cases: dict[str, CaseResult]) -> None:
+    """Where an imported run has one sample, its values in the imports up to it show the noise instead."""
+    so_far = select(Run.id).join(Patch).where(Run.corpus_id == run.corpus_id, Run.id <= run.id)
+    so_far = so_far.where(Patch.subject == run.patch.subject).order_by(Run.id.desc()).limit(_LENDING_RUNS)
+    lonely = [(case, name) for case in cases.values() for name in case.metrics if name not in case.samples]
+    earlier = [results.load(session, run_id) for run_id in session.scalars(so_far).all()] if lonely else []
+    for case, name in lonely:
+        values = [then[case.case].metrics.get(name) for then in earlier if case.case in then]
+        case.samples = {**case.samples, name: [value for value in values if value is not None]}
 
 
 def case_series(session: Session, history: str, corpus: str, case: str) -> list[tuple[Point, CaseResult]]:

@@ -42,6 +42,15 @@ def test_one_sample_a_side_is_inconclusive_unless_the_metric_is_exact(scripted_l
 
 
 @only_sqlite
+def test_a_history_shows_the_noise_that_one_sample_cannot(scripted_lab):
+    verdicts = [
+        store(scripted_lab, lnt2({"name": "t", "execution_time": time}), rev=str(n))[0].verdict
+        for n, time in enumerate([1.00, 1.02, 0.99, 1.01, 0.98, 1.00, 1.50, 1.51])
+    ]
+    assert verdicts == [*["inconclusive"] * 5, "unchanged", "regression", "unchanged"]
+
+
+@only_sqlite
 def test_the_baseline_is_the_last_import_that_shares_a_benchmark(scripted_lab):
     store(scripted_lab, throughput(1000), rev="a")
     other, _ = store(scripted_lab, throughput(5, "p.Other.run"), rev="b")

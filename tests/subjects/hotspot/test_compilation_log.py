@@ -24,7 +24,7 @@ LOG = """<hotspot_log><tty>
 <task compile_id='5' method='p.C warm ()V' level='3' bytes='9' stamp='1.0'><task_done stamp='1.0'/></task>
 <task compile_id='6' method='p.C$$Lambda/0x0000000038040210 run ()V' bytes='9' stamp='1.0'>
   <task_done success='1' stamp='1.0'/></task>
-<task compile_id='7' method='p.C late ()V' bytes='9' stamp='1.1'><fragment><![CDATA[<parse]]></fragment></task>
+<task compile_id='7' method='p.C late ()V' stamp='1.1'><fragment><![CDATA[<parse]]></fragment></task>
 </compilation_log></hotspot_log>"""
 
 

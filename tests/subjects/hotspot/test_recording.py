@@ -23,7 +23,7 @@ public class Trips {
 
     static void loop(int n) { for (int i = 0; i < n; i++) if (i % 4 == 0) sink++; }
     static int dense(int i) { switch (i) { case 0: return 5; case 1: return 6; case 2: return 7; } return 0; }
-    static int sparse(int i) { switch (i) { case -900: return 5; case 3: return 6; case 900: return 7; } return 0; }
+    static int sparse(int i) { switch (i) { case -90: return 5; case 3: case 90: return 7; } return 0; }
     static int area(Shape shape) { return shape.area(); }
     static int apply(IntUnaryOperator f) { return f.applyAsInt(1); }
     static boolean größe(Object o) { return o instanceof Cloneable; }

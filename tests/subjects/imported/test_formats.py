@@ -58,7 +58,8 @@ def test_both_versions_of_lnt_say_the_same():
     )
     passed = {"execution_time": [1, 3], "execution_status": 0, "code_size": 640, "score": 7, "hash": "c0de"}
     second = lnt2({"name": "suite/a.c", **passed}, {"name": "b", "compile_status": 1})
-    assert (found := read("r.json", first)) == read("r.json", second)
+    found = read("r.json", first)
+    assert found == read("r.json", second)
     b, a = found.results
     assert (b.status, a.code_hash, a.samples) == ("failed", "c0de", {"execution_time": [1, 3]})
     assert a.metrics == {"execution_time": 2, "code_size": 640, "score": 7}
