@@ -115,13 +115,16 @@ def _wait(lab: Lab, report: Report) -> Report:
         try:
             while not (report := lab.report(report.job)).ended:
                 if report.headline and not told:
-                    console.print(Text(rendering.printable(f"{report.headline} Timing comes next.")), soft_wrap=True)
+                    console.print(
+                        Text(rendering.printable(f"{report.headline} Timing comes next.")), soft_wrap=True
+                    )
                     told = True
                 now = report.progress
                 if now.activity.startswith(NO_WORKER) and not warned:  # A log has no progress bar to say it.
                     console.print(f"{now.activity}.", highlight=False, markup=False, soft_wrap=True)
                     warned = True
-                bar.update(task, description=now.activity, completed=now.done, total=now.total, refresh=True)
+                doing = f"{now.activity} ({now.outlook})" if now.outlook else now.activity
+                bar.update(task, description=doing, completed=now.done, total=now.total, refresh=True)
                 time.sleep(_POLL_SECONDS)
         except KeyboardInterrupt:
             with suppress(LabError):  # It may have ended just now.

@@ -59,6 +59,15 @@ class Progress:
     position: int | None = None  # Among the unfinished jobs, from 1.
     seconds_left: int | None = None  # An estimate, when there is something to go by.
 
+    @property
+    def outlook(self) -> str:
+        """Its position and time left, in words."""
+        parts = [f"number {self.position} in the queue"] if self.position else []
+        if self.seconds_left is not None:
+            minutes = round(self.seconds_left / 60)
+            parts.append(f"about {count(minutes, 'minute')} left" if minutes else "under a minute left")
+        return ", ".join(parts)
+
 
 @dataclass(frozen=True)
 class Focus:

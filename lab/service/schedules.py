@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cronsim import CronSim, CronSimError
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, StrictBool
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
@@ -30,7 +30,7 @@ class ScheduleRequest(BaseModel):
     ref: str = patches.HEAD  # Of another subject, a build's name.
     flags: list[str] = []
     corpora: list[str] = [corpora.BUNDLED]
-    enabled: bool = True
+    enabled: StrictBool = True
 
 
 def save(session: Session, request: ScheduleRequest, schedule_id: int | None = None) -> Schedule:

@@ -16,7 +16,7 @@ LARGEST = 100
 
 
 class Limits(BaseModel):
-    model_config = ConfigDict(extra="forbid", from_attributes=True)
+    model_config = ConfigDict(extra="forbid", strict=True, from_attributes=True)
 
     run_tolerance: float = Field(ge=0, le=LARGEST, description="For the total: 0.005 is 0.5%.")
     case_tolerance: float = Field(ge=0, le=LARGEST, description="For one case: 0.25 is 25%.")

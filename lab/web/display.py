@@ -24,13 +24,14 @@ class Look(NamedTuple):
 
 
 _LOOKS = {
-    Look("worse", "exclamation-triangle-fill"): ("regression", "open"),
+    Look("worse", "exclamation-triangle-fill"): ("regression", "open", "not isolated"),
     Look("worse", "x-octagon-fill"): ("error", "failed", "crash", "timeout", "wrong", "missing", "bailout"),
     Look("better", "check-circle-fill"): ("improvement", "recovered", "ok"),
     Look("unsure", "eye-fill"): ("acknowledged",),
     Look("neutral", "check-circle"): ("unchanged", "accepted", "done", "better"),
     Look("neutral", "question-circle"): ("inconclusive",),
     Look("neutral", "exclamation-circle"): ("worse",),
+    Look("neutral", "shield-lock"): ("bubblewrap", "Landlock"),
     Look("busy", "hourglass-split"): ("queued",),
     Look("busy", "play-circle-fill"): ("running",),
 }

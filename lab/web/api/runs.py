@@ -4,7 +4,7 @@ from datetime import datetime
 
 from apiflask import APIBlueprint
 from flask import Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StrictInt
 
 from lab.errors import NotFound
 from lab.service import browsing, kits, paging, reports, stored_runs
@@ -36,8 +36,8 @@ class RunPage(schemas.Page[Run]):
 
 
 class Pair(schemas.Input):
-    base: int
-    candidate: int
+    base: StrictInt
+    candidate: StrictInt
 
 
 class KitQuery(BaseModel):

@@ -3,9 +3,12 @@
 from datetime import datetime
 
 from apiflask import APIBlueprint
+from flask import Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from lab.service import fleet
+from lab.service import fleet, monitoring
 from lab.service.status import LabStatus, status
+from lab.subjects.sandbox import Isolation
 from lab.web.access import needs
 from lab.web.api import schemas
 from lab.web.database import db
@@ -20,6 +23,8 @@ class Health(schemas.Output):
 class Worker(schemas.Output):
     name: str
     slots: int
+    subjects: list[str]
+    isolation: Isolation
     seen_at: datetime
 
 
@@ -46,3 +51,10 @@ def health() -> Health:
 def full_status() -> LabStatus:
     """Get the workers, the queue and the last beat."""
     return status(db())
+
+
+@api.get("/metrics")
+@api.doc(responses={200: {"description": "Prometheus's text format.", "content": {"text/plain": {}}}})
+def metrics() -> Response:
+    """Get the lab's own state, for Prometheus."""
+    return Response(monitoring.exposition(db()), content_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -5,9 +5,8 @@ from flask import Blueprint, Response, render_template, request
 from lab.analysis.comparison import Change, MetricSummary, Summary
 from lab.analysis.verdicts import Verdict
 from lab.errors import NotFound
-from lab.service import alerts, browsing, comparisons, history, paging, patches, runs
+from lab.service import alerts, browsing, comparisons, history, paging, patches, queue, runs
 from lab.service.browsing import Order
-from lab.service.status import status
 from lab.store.database import get
 from lab.store.models import ACTIVE, Comparison, Job
 from lab.web import charts, downloads
@@ -33,8 +32,7 @@ def job(job_id: int) -> str:
     }
     summary = comparisons.summary(comparison)
     if summary is None and job.status in ACTIVE:
-        queue = status(db()).queue
-        return render_template("job/running.html", ahead=queue.index(job) if job in queue else 0, **shown)
+        return render_template("job/running.html", ahead=queue.position(db(), job) - 1, **shown)
     if summary is None:
         return render_template("job/job.html", **shown)
     focus = _focus(summary)
