@@ -119,7 +119,8 @@ def _seconds(result: CaseResult, metrics: Iterable[Metric]) -> float:
 def _within_a_pair(results: Iterable[CaseResult], metrics: Sequence[Metric]) -> list[str]:
     """Each case that still fits, in turn. If none does, the quickest."""
     costs = {result.case: _seconds(result, metrics) for result in results}
-    chosen, left = [], SAMPLE_SECONDS
+    chosen: list[str] = []
+    left = SAMPLE_SECONDS
     for case, cost in costs.items():
         if cost <= left and len(chosen) < SAMPLE_CASES:
             chosen.append(case)

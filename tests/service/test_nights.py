@@ -118,13 +118,22 @@ def test_one_method_that_creeps_alerts_unless_it_was_edited(scripted_lab, checko
 
 @only_sqlite
 def test_a_timed_step_that_its_night_missed_alerts_only_when_pairs_agree(scripted_lab, checkout, monkeypatch):
-    for number in range(7):
-        harmless(checkout) if number != 6 else commit(checkout, "PACE = 100", "PACE = 130")
+    for pace in (100, 100, 100, 100, 130):
+        harmless(checkout) if pace == 100 else commit(checkout, "PACE = 100", f"PACE = {pace}")
         night(scripted_lab)
     assert not scripted_lab.call(alerts.recent).total
     monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
-    for _ in range(2):
-        harmless(checkout)
-        assert night(scripted_lab).verdict == "unchanged"
+    harmless(checkout)
+    assert night(scripted_lab).verdict == "unchanged"
     assert the_alert(scripted_lab).headline.startswith("Regression: compile time +")
-    assert the_alert(scripted_lab).job.title == "nightly: compile time since job 6"
+    assert the_alert(scripted_lab).job.title == "nightly: compile time since job 4"
+
+
+@only_sqlite
+def test_a_slowdown_is_bisected_with_pairs(scripted_lab, checkout, monkeypatch):
+    monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
+    night(scripted_lab)
+    culprit = commit(checkout, "PACE = 100", "PACE = 110")
+    harmless(checkout)
+    night(scripted_lab)
+    assert the_alert(scripted_lab).culprits == [culprit]

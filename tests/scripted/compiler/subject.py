@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -41,6 +42,8 @@ def misbehave(how):
             time.sleep(600)
         case "dawdle":
             time.sleep(3)
+        case "pause":
+            time.sleep(0.2)
         case "garbage":
             print("debugging, left in")
         case "flood":
@@ -86,7 +89,7 @@ class Compiler:
             return {"type": "error", "reason": f"{missing[0]} has no main method"}
         return {"type": "ready"}
 
-    def list(self, osr):
+    def list(self, osr, **_):
         cases = [{"case": case, "kind": "method", "size": size} for case, size in self.sizes.items()]
         cases += [{"case": f"{case}@0", "kind": "osr"} for case in self.sizes if osr and "loop" in case]
         cases += [{"case": program, "kind": "program"} for program in self.programs]
@@ -121,10 +124,16 @@ class Compiler:
         observed = [{"estimates": [1.0, 0.5], "counts": [100, 25]}]
         return {"output": f"{tuning.GREETING}\n", "exit_code": 0, "metrics": metrics, "observed": observed}
 
+    def seconds(self, case, size):
+        """Made up, with a little noise, so that no test depends on how busy the machine is."""
+        return size * tuning.PACE * tuning.DRAGS.get(case, 1) * random.uniform(0.995, 1.005) / 1e6
+
     def compile(self, case):
         size = self.sizes[case.partition("@")[0]]
         metrics = {"code_size": size * tuning.EXPANSION, "irreducible": int("@" in case)}
-        metrics |= {"bytecode_size": size, "verify_checks": size, "compile_time": time.process_time()}
+        metrics |= {"bytecode_size": size, "verify_checks": size, "compile_time": self.seconds(case, size)}
+        if "-XX:VerifyStrategy=naive" in self.flags:
+            metrics["verify_checks"] *= size
         if "guarded" in case and self.profiled:
             metrics |= {"handlers_reached": 2, "handlers_pruned": int(self.pruning)}
             metrics["code_size"] += 0 if self.pruning else 100
