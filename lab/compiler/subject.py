@@ -1,5 +1,6 @@
 """The built-in JIT as a subject: `python -m lab.compiler.subject` speaks the protocol of docs/subjects.md."""
 
+import gc
 import hashlib
 import io
 import json
@@ -127,6 +128,7 @@ class Subject:
 
     def _run(self, program: str, interpret_only: bool) -> tuple[Machine, Report]:
         output, flags = io.StringIO(), self.cases.context.flags
+        gc.collect()  # The last program's heap would count against the memory cap.
         machine = Machine(
             self.cases.class_paths, flags, output, sys.stderr, interpret_only=interpret_only, counting=True
         )
