@@ -1,8 +1,12 @@
 """Which kind of CPU this is. Timings from different kinds are never compared."""
 
+import ctypes
+import os
 import platform
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +22,20 @@ def identity() -> str:
             ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"], text=True
         ).strip()
     return describe(Path("/proc/cpuinfo").read_text(), platform.machine())
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Keep this thread, and the processes that it starts, on its present core. Cores differ in speed."""
+    if sys.platform != "linux":
+        yield
+        return
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {ctypes.CDLL(None).sched_getcpu()})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def describe(cpuinfo: str, machine: str) -> str:

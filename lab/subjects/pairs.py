@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lab.analysis.cases import OK
 from lab.analysis.experiment import OutOfTime, Times
 from lab.subjects import measuring
+from lab.subjects import cpu
 from lab.subjects.process import SubjectError
 from lab.subjects.subject import Launch, Subject, Workload
 
@@ -27,7 +28,7 @@ class Stopwatch:
                 raise OutOfTime
 
         times = {}
-        with Subject(*self.base, pulse) as base, Subject(*self.candidate, pulse) as candidate:
+        with cpu.one_core(), Subject(*self.base, pulse) as base, Subject(*self.candidate, pulse) as candidate:
             turns = [candidate, base] if candidate_first else [base, candidate]
             for case in cases:
                 taken = {subject: self._time(subject, case) for subject in turns}
