@@ -11,7 +11,7 @@ from lab.analysis.verdicts import Verdict
 from lab.errors import LabError
 from lab.service import alerts, comparisons, jobs, patches
 from lab.store import results
-from lab.store.models import Bisection, Comparison, Job, Priority, Status
+from lab.store.models import BUILT_IN_SUBJECT, Bisection, Comparison, Job, Priority, Status
 from lab.subjects.git import Repository
 
 MAX_CASES = 50
@@ -30,6 +30,8 @@ def repository(night: Job) -> Repository:
 
 def is_called_for(session: Session, night: Job) -> bool:
     patch, baseline = night.patch, night.baseline
+    if patch.subject != BUILT_IN_SUBJECT:  # Its revisions name builds.
+        return False
     only_commits = patch.revision and baseline.revision and patch.flags == baseline.flags
     return bool(night.verdict is Verdict.REGRESSION and only_commits and alerts.for_job(session, night))
 

@@ -220,7 +220,8 @@ def progress(session: Session, job: Job) -> Progress:
     elif not fleet.live_workers(session):
         activity = "Waiting for a worker"
     elif lacking := fleet.lacking(session, [run.patch for run in unfinished]):
-        activity = f"{NO_WORKER} {lacking[0].message}"
+        changed = any(lacking[0].message in worker.builds for worker in fleet.live_workers(session))
+        activity = f"{NO_WORKER} {lacking[0].message}{' as it was when submitted' if changed else ''}"
     else:
         activity = _ACTIVITIES[max(stages, key=list(Stage).index)] if stages else "Queued"
     outlook = (queue.position(session, job), queue.seconds_left(session, job)) if job.status in ACTIVE else ()

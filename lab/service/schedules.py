@@ -63,6 +63,10 @@ def add_to_nightly(session: Session, corpus: str) -> Schedule:
     """Have the JIT's oldest schedule measure this corpus too. If there is none, make one."""
     builds.check_corpus(BUILT_IN_SUBJECT, corpora.latest(session, corpus))
     if not (existing := [each for each in every(session) if each.subject == BUILT_IN_SUBJECT]):
+        if any(each.name == NIGHTLY for each in every(session)):
+            raise LabError(
+                f"No schedule measures the built-in JIT, and the name {NIGHTLY} is taken. Add one first."
+            )
         session.add(schedule := _first(corpus))
         return schedule
     schedule = lock(session, Schedule, existing[0].id)

@@ -2,26 +2,13 @@
 
 import json
 import shutil
-import sys
 import zipfile
 
 import pytest
 
-from lab.cli import main
 from lab.service.corpora import BUNDLED_JAR
 from lab.subjects.source import Source
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
-
-
-@pytest.fixture
-def command(lab_environment, monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["lab", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit_:
-            main()
-        return exit_.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture

@@ -14,9 +14,14 @@ from werkzeug.serving import make_server
 from lab.cli import remote
 from lab.errors import LabError
 from lab.service import accounts
+from lab.service.builds import BuildRequest
+from lab.service.corpora import CorpusRequest
+from lab.service.imports import ImportRequest
+from lab.service.jobs import JobRequest
 from lab.web.app import create_app
 from tests.scripted.fixtures import Checkout, only_sqlite
 from tests.servers import free_port
+from tests.subjects.imported.files import lnt2
 
 pytestmark = only_sqlite
 
@@ -103,3 +108,20 @@ def test_each_way_to_miss_the_lab_has_its_own_message(url, token):
     ]:
         with pytest.raises(LabError, match=message):
             remote.RemoteLab(address, secret).cancel(1)
+
+
+def test_builds_files_and_imports_reach_a_remote_lab(url, token, tmp_path):
+    lab = remote.RemoteLab(url, token)
+    (tmp_path / "sources").mkdir()
+    (tmp_path / "sources/a.c").write_text("int a;")
+    assert (
+        lab.add_corpus(CorpusRequest("c", [tmp_path / "sources"], files=True), nightly=False).case_count == 1
+    )
+    lab.register_build(BuildRequest(subject="cc", name="1", command=[sys.executable]))
+    job = lab.submit(JobRequest(subject="cc", corpora=["c"], flags=["-O2"]))
+    assert (lab.report(job).patch, [each.name for each in lab.builds()]) == ("cc/1 -O2", ["1"])
+    lab.remove_build("cc", "1")
+    assert lab.builds() == []
+
+    results = ImportRequest(subject="suite", rev="1"), "r.json", lnt2({"name": "t", "score": 1})
+    assert [lab.import_results(*results)[1] for _ in range(2)] == [True, False]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lab.errors import LabError
-from lab.service import alerts, builds, corpora, fleet, history, schedules, startup
+from lab.service import alerts, bisections, builds, corpora, fleet, history, jobs, schedules, startup
 from lab.service.builds import BuildRequest
 from lab.service.corpora import CorpusRequest
 from lab.store.database import engine
@@ -62,6 +62,10 @@ def test_a_job_waits_for_a_worker_that_has_its_build_and_says_so(scripted_lab, g
     with pytest.raises(LabError, match="No worker has gcc/system"):
         scripted_lab.submit(**request)
 
+    gcc.write_text("# Made again.")
+    scripted_lab.call(fleet.heartbeat, "lacking", 1)
+    assert scripted_lab.report(job).progress.activity.endswith("gcc/system as it was when submitted")
+
     away.rename(gcc)
     scripted_lab.call(fleet.heartbeat, "having", 1)
     gcc.rename(away)
@@ -84,6 +88,9 @@ def test_a_build_made_again_in_place_is_a_new_patch_each_night(scripted_lab, gcc
     assert [night(), night()] == ["inconclusive", "unchanged"]
     gcc.write_text(gcc.read_text().replace("*flags,", '*flags, "-O0",'))
     assert night() == "regression"
+    assert not scripted_lab.call(
+        lambda session: bisections.is_called_for(session, jobs.recent(session).items[0])
+    )
     first, _, last = (point.totals["file_size"] for point in scripted_lab.call(history.series, "gcc", "c"))
     assert first < last
 
