@@ -72,7 +72,8 @@ class Timing:
     @property
     def method(self) -> str:
         measured = f"{count(self.pairs, 'pair')} over a sample of {count(self.cases, 'case')}, on {self.cpu}"
-        return f"{measured}; " + ("intervals at 99% confidence" if self.interval else "too few for an interval")
+        sureness = "intervals at 99% confidence" if self.interval else "too few for an interval"
+        return f"{measured}; {sureness}"
 
 
 @dataclass(frozen=True)

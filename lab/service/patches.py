@@ -83,7 +83,7 @@ def repository(needed_for: str) -> Repository:
 
 
 def repository_of(ref: str, *, having: str | None = None) -> Repository:
-    """The checkout, or for a ref such as origin/main the lab's own mirror, since the checkout may be read-only.
+    """The checkout, which may be read-only; for a ref such as origin/main, the lab's own mirror.
 
     The mirror is brought up to date, unless it already has the commit `having`.
     """

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from lab.analysis.cases import OK
 from lab.analysis.experiment import OutOfTime, Times
-from lab.subjects import measuring
-from lab.subjects import cpu
+from lab.subjects import cpu, measuring
 from lab.subjects.process import SubjectError
 from lab.subjects.subject import Launch, Subject, Workload
 
