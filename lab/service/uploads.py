@@ -8,9 +8,8 @@ from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from lab.errors import LabError
 from lab.service import patches
-from lab.subjects.source import FOLDER, Source
+from lab.subjects.source import FOLDER, MAX_SOURCE_BYTES, Source
 
-MAX_SOURCE_BYTES = 32 * 2**20
 MAX_FILES = 5000
 
 _LONGEST_PATH_BYTES = 255

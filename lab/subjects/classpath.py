@@ -15,6 +15,7 @@ MAX_ENTRIES = 200_000
 MAX_EXPECTED_BYTES = 8 * 2**20
 
 _EXPECTED = ".expected"
+_ENTRY_SIGNATURE = b"PK\x01\x02"
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
 
@@ -34,11 +35,20 @@ def read_element(path: Path) -> Element:
     if path.suffix == ".class" and not path.is_dir():
         return Element(name, ".class", data, {})
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as jar:
-            check_limits(name, [entry.file_size for entry in jar.infolist()])
+        with open_checked(name, data) as jar:
             return Element(name, ".jar", data, _expected_outputs(jar))
     except DAMAGE as error:
         raise LabError(f"{name} is not a jar, a class file or a folder: {error}.") from None
+
+
+def open_checked(name: str, data: bytes) -> zipfile.ZipFile:
+    """A zip file that is within the limits."""
+    # Listing millions of entries would take gigabytes. Jars inside this one add signatures of their own.
+    if data.count(_ENTRY_SIGNATURE) > 2 * MAX_ENTRIES:
+        raise LabError(f"{name} has more entries than the limit of {MAX_ENTRIES:,}.")
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_limits(name, [entry.file_size for entry in archive.infolist()])
+    return archive
 
 
 def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:

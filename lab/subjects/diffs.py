@@ -10,6 +10,9 @@ from lab.subjects.source import FOLDER, Source
 
 MAX_DIFF_BYTES = 8 * 2**20
 
+# A small diff can unpack or copy its way to gigabytes. git holds all of it in memory before it writes any.
+_GIT_MEGABYTES = 256
+
 # An editor or a form drops blank context lines from the end. git reads as many of these as the hunk lacks.
 _PADDING = b"\n" * 16
 
@@ -72,4 +75,12 @@ def _git_apply(root: Path, diff: bytes, *options: str) -> bytes:
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_CONFIG_NOSYSTEM": "1",
     }
-    return git(root, "apply", "--whitespace=nowarn", *options, stdin=diff + _PADDING, variables=alone)
+    return git(
+        root,
+        "apply",
+        "--whitespace=nowarn",
+        *options,
+        stdin=diff + _PADDING,
+        variables=alone,
+        megabytes=_GIT_MEGABYTES,
+    )

@@ -3,6 +3,7 @@
 import fcntl
 import io
 import os
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -22,19 +23,23 @@ class GitError(LabError):
     """The message is git's own."""
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}) -> bytes:
+def git(
+    folder: Path, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}, megabytes: int = 0
+) -> bytes:
+    """`megabytes` caps its memory, where the system can."""
+    if not shutil.which("git"):
+        raise LabError("git is not installed.")
+    capped = ["sh", "-c", f'ulimit -v {1024 * megabytes} 2>/dev/null; exec "$@"', "sh"] if megabytes else []
     inherited = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
     try:
         done = subprocess.run(
             # In a container the checkout belongs to another user.
-            ["git", "-c", f"safe.directory={folder}", "-C", folder, *arguments],
+            [*capped, "git", "-c", f"safe.directory={folder}", "-C", folder, *arguments],
             input=stdin,
             capture_output=True,
             timeout=_SECONDS,
             env={**inherited, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **variables},
         )
-    except FileNotFoundError:
-        raise LabError("git is not installed.") from None
     except subprocess.TimeoutExpired:
         raise GitError(f"git {arguments[0]} took more than {_SECONDS} seconds") from None
     if done.returncode:

@@ -11,6 +11,7 @@ from lab.subjects.archives import zipped
 
 FOLDER = "lab/compiler"
 INSTALLED = Path(__file__).resolve().parents[1] / "compiler"
+MAX_SOURCE_BYTES = 32 * 2**20
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,14 @@ class Source:
 
     @classmethod
     def read(cls, folder: Path) -> "Source":
-        files = {}
+        files, size = {}, 0
         for path in folder.rglob("*"):
             name = path.relative_to(folder)
             if path.is_symlink():
                 raise LabError(f"{FOLDER}/{name} is a symbolic link, which a patch may not hold.")
             if path.is_file() and "__pycache__" not in name.parts:
+                if (size := size + path.stat().st_size) > MAX_SOURCE_BYTES:
+                    raise LabError(f"{FOLDER} is larger than the limit of {MAX_SOURCE_BYTES // 2**20} MB.")
                 files[name.as_posix()] = path.read_bytes()
         return cls(files)
 

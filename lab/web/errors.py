@@ -35,7 +35,7 @@ def _http_error(error: HTTPException) -> Response:
         case CSRFError():
             message = "The form has expired. Go back, reload the page and send it again."
         case RequestEntityTooLarge():
-            message = f"A request may hold at most {current_app.config['MAX_CONTENT_LENGTH'] >> 20} MiB."
+            message = f"A request may hold at most {(request.max_content_length or 0) >> 20} MiB."
         case _:
             message = error.description or error.name
     response = _answer(HTTPStatus(error.code or 500), message)

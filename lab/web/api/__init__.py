@@ -3,10 +3,13 @@
 from typing import Any
 
 from apiflask import APIFlask
-from flask import request
+from flask import current_app, request
 
 from lab.errors import LabError
 from lab.web.api import accounts, corpora, findings, jobs, runs, schedules, status, subjects, tolerances
+
+# JSON is read whole, unlike a file. This leaves room for two uploads in base64, and a diff.
+MAX_JSON_BYTES = 128 * 2**20
 
 _PROBLEM = {"type": "object", "properties": {"message": {"type": "string"}}, "required": ["message"]}
 
@@ -22,7 +25,13 @@ def register(app: APIFlask) -> None:
     for module in (jobs, findings, runs, corpora, tolerances, subjects, schedules, accounts, status):
         app.register_blueprint(module.api, url_prefix="/api")
     app.spec_processor(_add_what_every_operation_shares)
+    app.before_request(_limit_json)
     app.before_request(_refuse_null_body)
+
+
+def _limit_json() -> None:
+    if request.is_json:
+        request.max_content_length = min(MAX_JSON_BYTES, current_app.config["MAX_CONTENT_LENGTH"])
 
 
 def _refuse_null_body() -> None:
@@ -40,5 +49,7 @@ def _add_what_every_operation_shares(spec: Any) -> Any:
     for path in spec["paths"].values():
         for method, operation in path.items():
             operation["responses"]["4XX"] = {"$ref": "#/components/responses/Refusal"}
+            if "requestBody" in operation:
+                operation["requestBody"]["required"] = True
             operation["security"] = [{"token": []}, *([{}] if method == "get" else [])]
     return spec
