@@ -229,7 +229,8 @@ def amended(summary: Summary, timed: Iterable[MetricSummary]) -> Summary:
     """With what pairs have found."""
     found = {each.metric.name: each for each in timed}
     metrics = [found.get(each.metric.name, each) for each in summary.metrics]
-    return Summary(overall([summary.verdict, *(each.verdict for each in metrics)]), summary.cases, metrics)
+    verdict = overall([summary.verdict, *(each.verdict for each in metrics)])
+    return replace(summary, verdict=verdict, metrics=metrics)
 
 
 def _most_telling(parts: Sequence[MetricSummary]) -> MetricSummary | None:

@@ -1,5 +1,6 @@
 """What templates use to turn values into words."""
 
+import re
 import shlex
 from datetime import datetime
 from typing import NamedTuple
@@ -49,6 +50,7 @@ def equip(templates: Environment) -> None:
         grouped="{:,}".format,
         outcome=outcome,
         progress=lambda job: jobs.progress(db(), job),
+        without_cache_paths=without_cache_paths,
     )
     templates.globals.update(
         ACTIVE=ACTIVE,
@@ -98,6 +100,11 @@ def ago(moment: datetime) -> str:
             span = count(int(abs(seconds) // length), unit)
             return f"{span} ago" if seconds > 0 else f"in {span}"
     return "just now" if seconds > 0 else "within a minute"
+
+
+def without_cache_paths(traceback: str) -> str:
+    """Where a worker unpacked the compiler says nothing, and hides the file's own name."""
+    return re.sub(r'(?<=File ")[^"\n]*/[0-9a-f]{64}/', "", traceback)
 
 
 def diff_mark(line: str) -> str:

@@ -123,3 +123,13 @@ def test_tolerances_are_for_one_metric_and_can_be_taken_back(scripted_lab):
     assert (metrics["code_size"].verdict, metrics["pruning_rate"].verdict) == ("unchanged", "regression")
     scripted_lab.call(tolerances.save, "programs", "code_size", None)
     assert scripted_lab.compare(flags=[NO_PRUNING]).metrics["code_size"].verdict == "regression"
+
+
+@only_sqlite
+def test_an_acceptance_outlasts_timing(scripted_lab, checkout, monkeypatch):
+    request = {"diff": checkout.diff("= 4", "= 5"), "method": "*.small"}
+    scripted_lab.compare(**request)
+    accept(scripted_lab)
+    monkeypatch.setenv("LAB_TIMING_SECONDS", "0.01")
+    assert scripted_lab.compare(**request).headline.startswith("No new regression. Accepted earlier")
+    assert states(scripted_lab) == ["accepted"]

@@ -57,6 +57,9 @@ def test_a_failed_case_shows_its_reason_and_can_be_tried_with_a_mended_compiler(
     scripted_lab.compare(diff=checkout.diff("= 4", "= None"), method="*.small")
     assert "TypeError" in app.test_client().get("/jobs/1/case?name=p/Util.small()V").words
     assert explain_all() == 1
+    assert (
+        'File "lab/compiler/subject.py"' in app.test_client().get("/jobs/1/case?name=p/Util.small()V").words
+    )
     assert "All of the baseline's code" in app.test_client().get("/jobs/1/case?name=p/Util.small()V").words
     with pytest.raises(LabError, match="TypeError"):
         run("lab reproduce 1 'p/Util.small()V'")

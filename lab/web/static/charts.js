@@ -32,14 +32,15 @@ function trace(points) {
 
 function label({ job, value, step }) {
   const font = { color: toneOf(step), size: 11 };
-  return { x: `#${job}`, y: value, text: step.label, showarrow: false, yshift: 18, font, bgcolor: colour("panel") };
+  const text = `${step.label}<br>${step.worse ? "worse" : "better"}`;
+  return { x: `#${job}`, y: value, text, showarrow: false, yshift: 24, font, bgcolor: colour("panel") };
 }
 
 for (const element of document.querySelectorAll("[data-chart]")) {
   const { unit, fromZero, points } = JSON.parse(element.dataset.chart);
   const series = Map.groupBy(points, (point) => point.series);
   const layout = {
-    margin: { l: 10, r: 25, t: 25, b: 10 },
+    margin: { l: 10, r: 25, t: 36, b: 10 },
     font: { family: getComputedStyle(element).fontFamily, color: colour("neutral") },
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
