@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lab.errors import LabError
 from lab.subjects.archives import zipped
-from lab.subjects.classpath import DAMAGE, Element, check_limits, read_file
+from lab.subjects.classpath import DAMAGE, Element, check_limits, open_checked, read_file
 
 SUFFIX = ".zip"
 
@@ -36,8 +36,7 @@ def _of_folder(folder: Path) -> dict[str, bytes]:
 
 
 def _of_zip(name: str, data: bytes) -> dict[str, bytes]:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_limits(name, [entry.file_size for entry in archive.infolist()])
+    with open_checked(name, data) as archive:
         return {each: archive.read(each) for each in archive.namelist() if _is_shown(each)}
 
 
