@@ -76,13 +76,17 @@ def _samples(reply: Part) -> dict[str, list[float]]:
 
 
 def _mistake(reply: Result, expected: str) -> str | None:
-    printed, wanted = (
-        text.replace("\r\n", "\n").splitlines(keepends=True) for text in (_printable(reply.output), expected)
-    )
+    printed, wanted = _lines(_printable(reply.output)), _lines(expected)
     for number, (found, right) in enumerate(zip_longest(printed, wanted, fillvalue=""), 1):
         if found != right:
             return f"line {number} of its output is {found[:200]!r}, not {right[:200]!r}"
     return f"it exited with code {reply.exit_code}" if reply.exit_code else None
+
+
+def _lines(text: str) -> list[str]:
+    """Editors differ in how they end a line, and in how many newlines they leave at the end of a file."""
+    text = text.replace("\r\n", "\n").rstrip("\n")
+    return f"{text}\n".splitlines(keepends=True) if text else []
 
 
 def _stored(name: str, value: float) -> float:

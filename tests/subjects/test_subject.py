@@ -57,6 +57,16 @@ def test_a_fault_costs_one_case(start, monkeypatch, fault, status, reason):
     assert reason in (bad.reason or "")
 
 
+@pytest.mark.parametrize(
+    ("expected", "status"), [("hello", "ok"), ("hello\r\n\r\n", "ok"), ("hello ", "wrong"), ("", "wrong")]
+)
+def test_only_the_newlines_that_end_an_expected_output_do_not_count(tmp_path, expected, status):
+    Source.read(COMPILER).write(tmp_path / "source")
+    workload = Workload([write_jar(tmp_path / "m.jar", {"M.class": {"main()V": 1}})], programs=["M"])
+    with Subject(Launch.of_jit(tmp_path / "source", Source.read(COMPILER).hash), workload) as subject:
+        assert measure(subject, Case(case="M", kind="program"), expected).status == status
+
+
 def test_a_subject_that_loaded_other_source_is_refused(start):
     with start("none", source_hash="0123") as subject, pytest.raises(SubjectUnusable, match="not 0123"):
         result(subject, "C.good")

@@ -134,5 +134,8 @@ def series(name: str, corpus: str, query: SeriesQuery) -> Sequence[Point]:
         raise NotFound(f"There is no history {name!r} of the corpus {corpus!r}.")
     if query.case:
         found = history.case_series(db(), name, corpus, query.case)
-        return [Point(**vars(point) | {"metrics": dict(result.metrics)}) for point, result in found]
-    return [Point(**vars(point) | {"metrics": point.totals}) for point in history.series(db(), name, corpus)]
+        return [Point.model_validate(vars(point) | {"metrics": result.metrics}) for point, result in found]
+    return [
+        Point.model_validate(vars(point) | {"metrics": point.totals})
+        for point in history.series(db(), name, corpus)
+    ]

@@ -77,7 +77,7 @@ def compare(pair: Pair) -> Report:
 
 @api.get("/runs/<int:run_id>/kit")
 @api.input(KitQuery, location="query", arg_name="query")
-@api.doc(responses={"200": {"description": "A zip.", "content": {"application/zip": {}}}})
+@api.doc(responses=schemas.file_response("A zip.", "application/zip"))
 def kit(run_id: int, query: KitQuery) -> Response:
     """Get the compiler, flags, classes and profiles from which `lab reproduce` compiles a case."""
     return downloads.file(kits.pack(db(), run_id, query.case), "application/zip", f"run-{run_id}.zip")

@@ -20,6 +20,11 @@ def many(model: Any) -> Any:
     return list[model]
 
 
+def file_response(description: str, media_type: str) -> Any:
+    """The `responses` of a route that does not answer in JSON."""
+    return {200: {"description": description, "content": {media_type: {}}}}
+
+
 class Input(BaseModel):
     model_config = ConfigDict(extra="forbid")
 

@@ -54,7 +54,7 @@ def full_status() -> LabStatus:
 
 
 @api.get("/metrics")
-@api.doc(responses={200: {"description": "Prometheus's text format.", "content": {"text/plain": {}}}})
+@api.doc(responses=schemas.file_response("Prometheus's text format.", "text/plain"))
 def metrics() -> Response:
     """Get the lab's own state, for Prometheus."""
     return Response(monitoring.exposition(db()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
