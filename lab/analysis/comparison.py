@@ -106,11 +106,13 @@ class Summary:
         if self.verdict is Verdict.INCONCLUSIVE:
             return "Inconclusive: the samples are too few, or too scattered, to tell a change from noise."
         if self.verdict is Verdict.UNCHANGED:
+            failing = self.cases.still_failing
+            left_out = f" Neither side could measure {count(failing, 'other')}." if failing else ""
             if not self.cases.changed:
                 difference = "difference beyond noise" if noisy else "exact difference"
-                return f"No {difference} in {count(self.cases.compared, 'case')}."
+                return f"No {difference} in {count(self.cases.compared, 'case')}.{left_out}"
             changed = f"{self.cases.changed:,} of {count(self.cases.compared, 'case')}"
-            return f"No regression: {changed} changed, within the tolerances."
+            return f"No regression: {changed} changed, within the tolerances.{left_out}"
         causes = [_describe(each) for each in self.metrics if each.verdict is self.verdict]
         if self.cases.failed:
             causes.insert(0, f"{count(self.cases.failed, 'case')} newly failed")

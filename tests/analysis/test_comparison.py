@@ -100,3 +100,9 @@ def test_a_large_corpus_does_not_dilute_a_small_one():
     both = combine([small, large])
     assert (both.verdict, both.metrics[0].candidate.value) == ("regression", 10**6 - 390)
     assert both.headline == "Regression: code size in part of the corpora, -0.05% in all."
+
+
+def test_a_quiet_headline_admits_what_failed_on_both_sides():
+    both = [case("fine"), case("broken", "crash"), case("declined", "bailout")]
+    headline = compared(both, both)[0].headline
+    assert headline == "No exact difference in 1 case. Neither side could measure 2 others."

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from lab.service.corpora import BUNDLED_JAR
-from lab.subjects.source import Source
+from tests.compiler.sessions import needs_x86
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
 
 
@@ -82,11 +82,7 @@ def test_corpus_add_warns_of_what_it_skipped(lab, tmp_path):
 
 
 @only_sqlite
-def test_the_real_compiler_on_the_bundled_programs(command, checkout, tmp_path):
-    shutil.rmtree(checkout.root / "lab")
-    Source.installed().write(checkout.root)
-    checkout.commit("Take the real compiler")
-
+def test_the_real_compiler_on_the_bundled_programs(command, real_checkout, tmp_path):
     code, out, _ = command("compare", "--corpus", "programs", "--flag=-XX:-ProfileExceptionHandlers")
     headline = out.splitlines()[0]
     assert code == 1
@@ -94,7 +90,7 @@ def test_the_real_compiler_on_the_bundled_programs(command, checkout, tmp_path):
     assert "code size" in headline
     assert "failed" not in headline
 
-    checkout.edit("# The compiler's flags.", "# The flags of the compiler.", "flags.toml")
+    real_checkout.edit("# The compiler's flags.", "# The flags of the compiler.", "flags.toml")
     code, out, _ = command("compare", "--worktree")
     assert code == 0
     assert out.startswith("No exact difference")
@@ -111,3 +107,22 @@ def test_the_real_compiler_on_the_bundled_programs(command, checkout, tmp_path):
     code, _, err = command("corpus", "add", "mixed", tmp_path / "mixed.jar")
     assert code == 0
     assert "Cut.class: truncated" in err
+
+
+@needs_x86
+@only_sqlite
+def test_a_miscompile_is_a_failure_however_small_its_code(command, real_checkout, tmp_path):
+    with zipfile.ZipFile(BUNDLED_JAR) as bundled:
+        files = {
+            name: bundled.read(name) for name in bundled.namelist() if name.startswith("programs/Hashes")
+        }
+    command("corpus", "add", "hashes", write_jar(tmp_path / "hashes.jar", files), "--main", "programs.Hashes")
+    real_checkout.edit(
+        "if self.distance() == 0 else", "if self.distance() in (0, 15, 16) else", "ir/integers.py"
+    )
+
+    code, out, _ = command("compare", "--worktree", "--corpus", "hashes", "--format", "json")
+    report = json.loads(out)
+    assert (code, report["verdict"], report["cases"]["failed"]) == (1, "regression", 1)
+    assert (report["changes"][0]["case"], report["changes"][0]["status"]) == ("programs/Hashes", "wrong")
+    assert report["metrics"]["code_size"]["candidate"] < report["metrics"]["code_size"]["base"]

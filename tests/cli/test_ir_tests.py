@@ -3,12 +3,10 @@
 import json
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
-from lab.cli import main
 from lab.compiler.classfile.classpath import ClassPath
 from lab.compiler.irtest import ANNOTATIONS
 from lab.compiler.irtest.discovery import find_tests
@@ -16,11 +14,12 @@ from lab.errors import LabError
 from lab.service import jobs, reports, startup
 from lab.service.work import work_once
 from lab.store.database import transaction
-from lab.subjects.source import Source
 from scripts.build_jars import SUITE, build
 from tests.java import compile_java, tool
 from tests.needs import require
 from tests.scripted.fixtures import only_sqlite
+
+pytestmark = [only_sqlite, pytest.mark.usefixtures("lab_environment")]
 
 ALGEBRA = "irtest/suite/jitlab/suite/Algebra.java"
 PRODUCTS = "jitlab/suite/*.products*"
@@ -39,81 +38,61 @@ class Mine {
 }"""
 
 
-@pytest.fixture
-def lab(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["lab", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit_:
-            main()
-        return exit_.value.code, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def real_checkout(checkout, lab_environment):
-    shutil.rmtree(checkout.root / "lab")
-    Source.installed().write(checkout.root)
-    checkout.commit("Take the real compiler")
-    return checkout
-
-
-def compare(lab, tmp_path, diff):
+def compare(command, tmp_path, diff):
     """The exit code and the report's text, for the tests whose names start with `products`."""
     (tmp_path / "pasted.diff").write_text(diff)
-    code, out, err = lab("compare", "--diff", tmp_path / "pasted.diff", "--method", PRODUCTS)
+    code, out, err = command("compare", "--diff", tmp_path / "pasted.diff", "--method", PRODUCTS)
     return code, " ".join((out + err).split())
 
 
-def test_exit_codes(lab):
-    code, out, _ = lab("jit", "test", "--annotations")
+def test_exit_codes(command):
+    code, out, _ = command("jit", "test", "--annotations")
     assert (code, Path(out.strip())) == (0, ANNOTATIONS)
     classes = compile_java(USERS, classpath=[ANNOTATIONS])
-    code, out, _ = lab("jit", "test", classes)
+    code, out, _ = command("jit", "test", classes)
     assert (code, out.split()[:2], out.splitlines()[-1]) == (0, ["passed", "Mine.local()I"], "1 passed")
 
-    code, out, _ = lab("jit", "test", classes, "-XX:-DoEscapeAnalysis")
+    code, out, _ = command("jit", "test", classes, "-XX:-DoEscapeAnalysis")
     assert code == 1
     assert "expected 0 of IRNode.ALLOC_ARRAY, found 1" in out
     assert "allocationKlass:[I" in out
 
     malformed = compile_java(USERS.replace("ALLOC_ARRAY", "ALLOC_OF"), classpath=[ANNOTATIONS])
-    code, out, _ = lab("jit", "test", malformed)
+    code, out, _ = command("jit", "test", malformed)
     assert (code, out.splitlines()[-1]) == (2, "1 malformed")
-    assert lab("jit", "test", ANNOTATIONS)[::2] == (2, "Error: no method has @jitlab.irtest.Test\n")
-    assert lab("jit", "test", classes, "--method", "x")[::2] == (2, "Error: no test matches 'x'\n")
+    assert command("jit", "test", ANNOTATIONS)[::2] == (2, "Error: no method has @jitlab.irtest.Test\n")
+    assert command("jit", "test", classes, "--method", "x")[::2] == (2, "Error: no test matches 'x'\n")
 
 
-def test_a_damaged_class_is_never_a_pass(lab, tmp_path):
+def test_a_damaged_class_is_never_a_pass(command, tmp_path):
     shutil.copytree(compile_java(USERS, classpath=[ANNOTATIONS]), tmp_path / "classes")
     (tmp_path / "classes/Cut.class").write_bytes((tmp_path / "classes/Mine.class").read_bytes()[:50])
-    code, _, err = lab("jit", "test", tmp_path / "classes")
+    code, _, err = command("jit", "test", tmp_path / "classes")
     assert code == 2
     assert "Cut.class may hold tests" in err
 
 
-def test_the_dump_of_a_test_is_made_after_its_warm_up(lab):
+def test_the_dump_of_a_test_is_made_after_its_warm_up(command):
     arguments = "jit", "dump", SUITE.path, "--phase", "AFTER_PARSING", "--method"
-    assert "unstable_if" in lab(*arguments, "*.aBranchNeverTakenIsPruned*@test")[1]
-    assert "unstable_if" not in lab(*arguments, "*.aBranchNeverTakenIsPruned*")[1]
+    assert "unstable_if" in command(*arguments, "*.aBranchNeverTakenIsPruned*@test")[1]
+    assert "unstable_if" not in command(*arguments, "*.aBranchNeverTakenIsPruned*")[1]
 
 
-@only_sqlite
 def test_a_patch_that_breaks_a_test_is_flagged_unless_its_text_diff_updates_the_rule(
-    lab, real_checkout, tmp_path
+    command, real_checkout, tmp_path
 ):
     require(shutil.which("javac", path=os.defpath), "a worker looks for javac in /bin and /usr/bin")
     edit = "if distance := _log2(self.inputs[1].type.constant):", "if distance := None:", "ir/integers.py"
-    code, text = compare(lab, tmp_path, real_checkout.diff(*edit))
+    code, text = compare(command, tmp_path, real_checkout.diff(*edit))
     assert code == 1
     assert "productsBecomeOneShift(I)I@test" in text
 
     real_checkout.edit(*edit)
     rule = f"failOn = IRNode.MUL, counts = {SHIFTS}"
-    code, text = compare(lab, tmp_path, real_checkout.diff(rule, 'counts = {IRNode.MUL, "1"}', ALGEBRA))
+    code, text = compare(command, tmp_path, real_checkout.diff(rule, 'counts = {IRNode.MUL, "1"}', ALGEBRA))
     assert code == 0, text
 
-    code, text = compare(lab, tmp_path, real_checkout.diff("@Run(", NEW_TEST, ALGEBRA))
+    code, text = compare(command, tmp_path, real_checkout.diff("@Run(", NEW_TEST, ALGEBRA))
     assert code == 1
     assert "productsOfThreeGo(I)I@test" in text
 
@@ -129,7 +108,6 @@ def failures(**request):
         return str(reports.report(session, job_id))
 
 
-@only_sqlite
 def test_a_worker_without_a_jdk_needs_the_jar_in_the_diff(real_checkout, monkeypatch):
     tool("javac")
     folder = real_checkout.root / "lab/compiler/irtest"
@@ -147,26 +125,23 @@ def test_a_worker_without_a_jdk_needs_the_jar_in_the_diff(real_checkout, monkeyp
         failures(diff=real_checkout.git("diff"))
 
 
-@only_sqlite
 def test_tests_that_do_not_compile_fail(real_checkout):
     require(shutil.which("javac", path=os.defpath), "a worker looks for javac in /bin and /usr/bin")
     report = failures(diff=real_checkout.diff("IRNode.LSHIFT_I", "IRNode.ROTATE", ALGEBRA), method=PRODUCTS)
     assert "cannot find symbol" in report
 
 
-@only_sqlite
-def test_a_corpus_brings_tests_of_its_own(lab, real_checkout):
-    assert lab("corpus", "add", "mine", compile_java(USERS, classpath=[ANNOTATIONS]))[1].startswith(
+def test_a_corpus_brings_tests_of_its_own(command, real_checkout):
+    assert command("corpus", "add", "mine", compile_java(USERS, classpath=[ANNOTATIONS]))[1].startswith(
         "mine v1: 4 cases"
     )
-    code, out, _ = lab("compare", "--corpus", "mine", "--flag=-XX:-DoEscapeAnalysis", "--format", "json")
+    code, out, _ = command("compare", "--corpus", "mine", "--flag=-XX:-DoEscapeAnalysis", "--format", "json")
     assert (code, json.loads(out)["cases"]["failed"]) == (1, 1)
     assert "expected 0 of IRNode.ALLOC_ARRAY, found 1" in out
 
 
-@only_sqlite
-def test_all_the_compilers_tests_pass_within_a_subjects_limits(lab, real_checkout):
-    code, out, _ = lab("compare", "--method", "jitlab/suite/*", "--flag=-XX:+UseZGC", "--format", "json")
+def test_all_the_compilers_tests_pass_within_a_subjects_limits(command, real_checkout):
+    code, out, _ = command("compare", "--method", "jitlab/suite/*", "--flag=-XX:+UseZGC", "--format", "json")
     assert (code, json.loads(out)["cases"]["compared"]) == (
         0,
         len(list(find_tests([ClassPath([SUITE.path])]))),

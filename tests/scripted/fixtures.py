@@ -76,6 +76,15 @@ def checkout(tmp_path, monkeypatch):
     return checkout
 
 
+@pytest.fixture
+def real_checkout(checkout):
+    """The real compiler as it is on disk, committed, so that a test does not depend on what has been."""
+    shutil.rmtree(checkout.root / "lab")
+    source.Source.installed().write(checkout.root)
+    checkout.commit("Take the real compiler")
+    return checkout
+
+
 class ScriptedLab:
     """Works in this process. tests/workers and tests/cli use real Celery workers."""
 

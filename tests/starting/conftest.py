@@ -1,23 +1,10 @@
 """These tests start the lab as a user does, in processes of its own, with the real compiler."""
 
-import shutil
 import zipfile
 
 import pytest
 
 from lab.service.corpora import BUNDLED_JAR
-from lab.subjects.source import FOLDER, INSTALLED
-from tests.scripted.fixtures import Checkout
-
-
-@pytest.fixture
-def real_checkout(tmp_path):
-    """The compiler as it is on disk, committed, so that a test does not depend on what has been."""
-    checkout = Checkout(tmp_path / "checkout")
-    shutil.copytree(INSTALLED, checkout.root / FOLDER, ignore=shutil.ignore_patterns("__pycache__"))
-    checkout.git("init", "--quiet", "--initial-branch=main")
-    checkout.commit("Write a compiler")
-    return checkout
 
 
 @pytest.fixture
