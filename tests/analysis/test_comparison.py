@@ -103,6 +103,6 @@ def test_a_large_corpus_does_not_dilute_a_small_one():
 
 
 def test_a_quiet_headline_admits_what_failed_on_both_sides():
-    both = [case("fine"), case("broken", "crash"), case("declined", "bailout")]
+    both = [CaseResult(status, status=status) for status in ("ok", "crash", "bailout")]
     headline = compared(both, both)[0].headline
     assert headline == "No exact difference in 1 case. Neither side could measure 2 others."
