@@ -61,7 +61,9 @@ def read(content: Any, into: Collector) -> None:
         seen.add(each.case)
         _add(into, each.case, _MODES[each.mode], each.primary)
         for label, score in each.secondary.items():
-            _add(into, each.case, label.rpartition("·")[2], score)  # Older versions put a dot before it.
+            # Older versions write `·gc.count` and `run·p0.99` for `gc.count` and `p0.99`.
+            name = label.removeprefix(each.benchmark.rpartition(".")[2] + "·").removeprefix("·")
+            _add(into, each.case, name.replace("·", ":"), score)
 
 
 def _add(into: Collector, case: str, name: str, score: _Score) -> None:

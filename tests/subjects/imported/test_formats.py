@@ -37,6 +37,12 @@ def test_jmh_modes_parameters_and_units():
     }
 
 
+def test_the_members_of_a_group_keep_their_own_percentiles():
+    secondary = {label: score("ns/op", [n]) for n, label in enumerate(["rw·p0.99", "r·p0.99", "w:p0.99"])}
+    [result] = read("r.json", jmh({**ONE, "benchmark": "p.B.rw", "secondaryMetrics": secondary})).results
+    assert result.metrics == {"throughput": 2, "p0.99": 0, "r:p0.99": 1, "w:p0.99": 2}
+
+
 @pytest.mark.parametrize("spelling", ["NaN", float("nan"), "+INF"])
 def test_a_score_that_is_no_number_is_left_out_with_a_warning(spelling):
     found = read("r.json", jmh(ONE, benchmark("p.B.odd", {"score": spelling, "scoreUnit": "ops/s"})))
