@@ -66,7 +66,8 @@ def test_what_each_role_may_write(app, visitor):
 
     visitor(Role.VIEWER, token=True)  # Token 1 and user 1, which the requests above revoke and remove.
     everything = allowed(Role.ADMIN)
-    for_admins = {url for url in everything if re.search("users|builds|subjects|schedules(?!.*/run)", url)}
+    managing = re.compile("users|builds|subjects|tolerances|schedules(?!.*/run)")
+    for_admins = set(filter(managing.search, everything))
     assert allowed(Role.VIEWER) == set()
     assert allowed(Role.SUBMITTER) == everything - for_admins
     assert {"/users", "/api/schedules"} <= for_admins

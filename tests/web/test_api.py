@@ -39,7 +39,7 @@ def test_histories(scripted_lab, api):
     assert api.get("/api/histories").json == [{"name": "demo", "corpus": "programs"}]
     for query in ["", "?case=p/Main.guarded(I)I"]:
         points = api.get(f"/api/histories/demo/programs{query}").json
-        assert [point["metrics"]["pruning_rate"] for point in points] == [0, 0.5, 0.5, 0]
+        assert [point["metrics"]["pruning_rate"] for point in points] == [0, 0, 0.5, 0.5, 0]
 
 
 @only_sqlite
