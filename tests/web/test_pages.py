@@ -54,7 +54,7 @@ def test_every_link_leads_somewhere_and_text_stays_text(scripted_lab, admin, che
     pages = [page for page in crawl(admin) if page.mimetype == "text/html"]
     assert [page.request.url for page in pages if MARKUP in page.text] == []
     shown_on = {page.request.path for page in pages if MARKUP in page.words}
-    assert {"/", "/jobs/5", "/jobs/5/case", "/jobs/6", "/alerts", "/tokens", "/corpora/odd"} <= shown_on
+    assert {"/", "/jobs/6", "/jobs/6/case", "/jobs/7", "/alerts", "/tokens", "/corpora/odd"} <= shown_on
 
 
 @only_sqlite
@@ -122,10 +122,10 @@ def test_a_chart_marks_its_steps_and_links_to_their_jobs(scripted_lab, admin):
     scripted_lab.work()
     data = re.search(r'id="pruning_rate".*?data-chart="(.*?)"', admin.get("/history").text, re.DOTALL)[1]
     points = json.loads(html.unescape(data))["points"]
-    assert [point["value"] for point in points] == [0, 0.5, 0.5, 0]
-    assert [point["step"] and point["step"]["worse"] for point in points] == [None, False, None, True]
-    assert points[3]["url"] == "/jobs/4?corpus=programs"
-    assert "-50 points, worse since #4" in admin.get("/").words
+    assert [point["value"] for point in points] == [0, 0, 0.5, 0.5, 0]
+    assert [point["step"] and point["step"]["worse"] for point in points] == [None, None, False, None, True]
+    assert points[4]["url"] == "/jobs/5?corpus=programs"
+    assert "-50 points, worse since #5" in admin.get("/").words
 
 
 @only_sqlite
