@@ -2,7 +2,7 @@ PYTHON ?= python3
 UV := $(shell command -v uv || echo .tools/uv)
 SYNC := "$(UV)" sync --locked --inexact --compile-bytecode --quiet
 
-.PHONY: serve test lint uv
+.PHONY: serve test bench lint uv
 .DELETE_ON_ERROR:
 
 # Options go in ARGS: make serve ARGS="--port 9000"
@@ -13,6 +13,10 @@ serve: uv
 test: uv
 	$(SYNC)
 	.venv/bin/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+
+bench: uv
+	$(SYNC)
+	.venv/bin/python -m benchmarks $(ARGS)
 
 lint: uv
 	$(SYNC)

@@ -107,7 +107,7 @@ class Postgres:
 
 
 @contextmanager
-def postgres_server():
+def postgres_server(durable=False):
     initdb, postgres = postgres_program("initdb"), postgres_program("postgres")
     server = Postgres(free_port())
     with unprivileged_folder() as (folder, user):
@@ -115,7 +115,7 @@ def postgres_server():
         cluster = ["--username=lab", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
         subprocess.run([initdb, "-D", "data", *cluster], check=True, **place)
         options = [f"--port={server.port}", "--listen_addresses=127.0.0.1", "--unix_socket_directories="]
-        command = [postgres, "-D", "data", *options, "--fsync=off", "--log_min_messages=panic"]
+        command = [postgres, "-D", "data", *options, f"--fsync={durable}", "--log_min_messages=panic"]
 
         def wait():
             wait_until(lambda: server.execute("SELECT 1"), "PostgreSQL", ignoring=[psycopg.OperationalError])

@@ -9,6 +9,7 @@ from lab.service import broker, explanations, fleet, retention, schedules, sweep
 from lab.service.work import work_once
 from lab.settings import settings
 from lab.store.database import end_idle_transactions, transaction
+from lab.store.results import tune_collector
 from workers.heartbeat import Heartbeat
 
 SWEEP_SECONDS = min(settings().lease_seconds / 4, 5)
@@ -42,6 +43,7 @@ def _start_notifying(**_: object) -> None:
 
 
 def _prepare(**_: object) -> None:
+    tune_collector()
     end_idle_transactions(IDLE_SECONDS)
     for name in ("celery.worker.strategy", "celery.app.trace"):  # Two lines a tick would bury the rest.
         logging.getLogger(name).setLevel(logging.WARNING)

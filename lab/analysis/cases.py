@@ -33,6 +33,10 @@ class CaseResult:
         "CaseResult"
     ] = ()  # Cases that only measuring this one revealed. Each is stored by itself.
 
+    def as_row(self) -> dict[str, object]:
+        """For JSON, without its parts. `dataclasses.asdict` copies deeply, and takes thirty times as long."""
+        return {name: getattr(self, name) for name in self.__slots__ if name != "parts"}
+
     def samples_of(self, metric: str) -> Sequence[float]:
         return self.samples.get(metric) or [self.metrics[metric]]
 

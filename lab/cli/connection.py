@@ -15,6 +15,7 @@ from lab.service.jobs import JobRequest
 from lab.service.reports import CorpusInfo, Report
 from lab.settings import settings
 from lab.store.database import engine, transaction
+from lab.store.results import tune_collector
 
 if TYPE_CHECKING:
     from lab.cli.remote import RemoteLab
@@ -76,6 +77,7 @@ def connect() -> Lab:
         raise LabError("LAB_TOKEN is set, but LAB_URL is not.")
     database = engine().url
     typer.echo(f"Using the local lab at {database if database.host else database.database}", err=True)
+    tune_collector()
     startup.prepare()
     return LocalLab()
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -15,6 +16,7 @@ from lab.analysis.metrics import relative_change
 from lab.analysis.verdicts import Verdict
 from lab.errors import NotFound
 from lab.service import comparisons, paging
+from lab.service.comparisons import BASE, CANDIDATE, CASE
 from lab.store import results
 from lab.store.models import Comparison, Job
 
@@ -30,12 +32,12 @@ class Order(StrEnum):
     CHANGE = "change"
 
 
-_KEYS: dict[Order, Callable[[Change], str | float]] = {
-    Order.CASE: lambda row: row.case,
-    Order.BASE: lambda row: row.base or 0,
-    Order.CANDIDATE: lambda row: row.candidate or 0,
-    Order.DIFFERENCE: lambda row: (row.candidate or 0) - (row.base or 0),
-    Order.CHANGE: lambda row: relative_change(row.base or 0, row.candidate or 0),
+_KEYS: dict[Order, Callable[[list[Any]], Any]] = {
+    Order.CASE: lambda row: row[CASE],
+    Order.BASE: lambda row: row[BASE] or 0,
+    Order.CANDIDATE: lambda row: row[CANDIDATE] or 0,
+    Order.DIFFERENCE: lambda row: (row[CANDIDATE] or 0) - (row[BASE] or 0),
+    Order.CHANGE: lambda row: relative_change(row[BASE] or 0, row[CANDIDATE] or 0),
 }
 
 
@@ -66,18 +68,19 @@ def changes(
     page: int = 1,
     size: int = sys.maxsize,
 ) -> paging.Page[Change]:
-    if order is Order.WORST and not reverse:
-        return comparisons.changes(comparison, metric=metric, search=search, page=page, size=size)
-    rows = comparisons.changes(comparison, metric=metric, search=search, size=sys.maxsize).items
-    ordered = rows[::-1] if order is Order.WORST else sorted(rows, key=_KEYS[order], reverse=reverse)
-    return paging.of_list(ordered, page, size)
+    rows = comparisons.stored_changes(comparison, metric, search)
+    if order is not Order.WORST:
+        rows = sorted(rows, key=_KEYS[order], reverse=reverse)
+    elif reverse:
+        rows = rows[::-1]
+    return comparisons.page_of(rows, page, size)
 
 
 def distribution(comparison: Comparison, metric: str) -> list[Bin]:
     """The cases in which a metric moved, from the largest fall to the largest rise."""
-    # Rounded, so that 100 → 105 and 0.2 → 0.21 are both on the edge of 5%.
-    moves = (round(float(_KEYS[Order.CHANGE](row)), 12) for row in changes(comparison, metric=metric).items)
-    counts = Counter((move > 0, BIN_EDGES[bisect_right(BIN_EDGES, abs(move)) - 1]) for move in moves)
+    moves = map(_KEYS[Order.CHANGE], comparisons.stored_changes(comparison, metric))
+    # With a margin, so that 100 → 105 and 0.2 → 0.21 are both on the edge of 5%.
+    counts = Counter((move > 0, BIN_EDGES[bisect_right(BIN_EDGES, abs(move) + 1e-12) - 1]) for move in moves)
     bins = [*((False, edge) for edge in reversed(BIN_EDGES)), *((True, edge) for edge in BIN_EDGES)]
     return [Bin(rose, least, counts[rose, least]) for rose, least in bins]
 

@@ -1,6 +1,6 @@
 """Ending a job when its runs have ended, and reading what its comparisons found."""
 
-from dataclasses import replace
+from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
@@ -14,6 +14,8 @@ from lab.store import results
 from lab.store.columns import utcnow
 from lab.store.database import get, lock, transaction
 from lab.store.models import ACTIVE, Comparison, Job, Run, Status
+
+CASE, METRIC, BASE, CANDIDATE = map(Change._fields.index, ("case", "metric", "base", "candidate"))
 
 _SUMMARY = TypeAdapter(Summary)
 
@@ -38,14 +40,23 @@ def changes(
     size: int = paging.PAGE_SIZE,
 ) -> paging.Page[Change]:
     """Every exact difference, worst first. `search` is a part of a case's name."""
+    return page_of(stored_changes(comparison, metric, search), page, size)
+
+
+def stored_changes(comparison: Comparison, metric: str | None, search: str = "") -> list[list[Any]]:
+    """Each as the list of a Change's fields. There may be 100,000, and a page needs few as objects."""
     rows = comparison.changes or []
-    if metric or search:
-        part, every = search.lower(), map(Change._make, rows)
-        rows = [row for row in every if part in row.case.lower() and (not metric or row.metric == metric)]
+    if metric:
+        rows = [row for row in rows if row[METRIC] == metric]
+    if part := search.lower():
+        rows = [row for row in rows if part in row[CASE].lower()]
+    return rows
+
+
+def page_of(rows: list[list[Any]], page: int, size: int) -> paging.Page[Change]:
     found = paging.of_list(rows, page, size)
-    return replace(
-        found, items=[Change(case, kind, Verdict(word), *rest) for case, kind, word, *rest in found.items]
-    )
+    items = [Change(case, kind, Verdict(word), *rest) for case, kind, word, *rest in found.items]
+    return paging.Page(items, found.number, found.size, found.total)
 
 
 def settle_jobs_of(run_id: int) -> None:

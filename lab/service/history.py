@@ -91,11 +91,14 @@ def lend_samples(session: Session, run: Run, cases: dict[str, CaseResult]) -> No
     """Where an imported run has one sample, its values in the imports up to it show the noise instead."""
     so_far = select(Run.id).join(Patch).where(Run.corpus_id == run.corpus_id, Run.id <= run.id)
     so_far = so_far.where(Patch.subject == run.patch.subject).order_by(Run.id.desc()).limit(_LENDING_RUNS)
-    lonely = [(case, name) for case in cases.values() for name in case.metrics if name not in case.samples]
-    earlier = [results.load(session, run_id) for run_id in session.scalars(so_far).all()] if lonely else []
-    for case, name in lonely:
-        values = [then[case.case].metrics.get(name) for then in earlier if case.case in then]
-        case.samples = {**case.samples, name: [value for value in values if value is not None]}
+    noisy = [name for name, metric in runs.metrics(run).items() if metric.kind == "noisy"]
+    lonely = [
+        (c, name) for c in cases.values() for name in noisy if name in c.metrics and name not in c.samples
+    ]
+    if lonely:
+        earlier = results.load_values(session, session.scalars(so_far).all(), noisy)
+        for case, name in lonely:
+            case.samples = {**case.samples, name: earlier[name][case.case]}
 
 
 def case_series(session: Session, history: str, corpus: str, case: str) -> list[tuple[Point, CaseResult]]:

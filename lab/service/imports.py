@@ -39,7 +39,7 @@ def store(
     _check(request)
     found = imported.read(file_name, data)
     corpus = _corpus(session, request.corpus, found)
-    content = patches.identify([request.rev, [asdict(result) for result in found.results]])
+    content = patches.identify([request.rev, [result.as_row() for result in found.results]])
     draft = patches.Draft(request.rev, file_name, Source({}), subject=request.subject, build_hash=content)
     patch = patches.store(session, draft)
     run = runs.ensure(session, patch, corpus, None, Priority.PERSON)
@@ -107,7 +107,7 @@ def _baseline(session: Session, run: Run, found: Imported, revision: str | None)
     )
     measured = {result.case for result in found.results if result.status == OK}
     for other in session.scalars(others.order_by(Run.id.desc()).limit(_EARLIER_RUNS)).all():
-        if any(r.status == OK and r.case in measured for r in results.load(session, other.id).values()):
+        if any(r.status == OK and r.case in measured for r in results.each(session, other.id)):
             return other.patch
     if revision:
         raise LabError(

@@ -6,7 +6,7 @@ import time
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -144,7 +144,7 @@ class _Task:
                 raise
             except SubjectError as error:
                 case, status = Case(case=program, kind=PROGRAM), measuring.status_after(error)
-                failures.append(asdict(measuring.failure(case, status, f"while being profiled: {error}")))
+                failures.append(measuring.failure(case, status, f"while being profiled: {error}").as_row())
         return {"profiles": profiles, "failures": failures}
 
     def _measure(
@@ -157,7 +157,7 @@ class _Task:
             timeouts += result.status == TIMEOUT
             if timeouts == MAX_TIMEOUTS_A_SHARD:
                 raise SubjectError(f"Given up after {timeouts} timeouts. {result.case}: {result.reason}")
-            rows += map(asdict, _chosen(result, method))
+            rows += map(CaseResult.as_row, _chosen(result, method))
             self.cases_done += 1
         return rows
 
@@ -187,7 +187,7 @@ def _chosen(result: CaseResult, method: str | None) -> list[CaseResult]:
     """A case that matches comes with all its parts. One that does not was measured for those that do."""
     wanted = matcher(method)
     if wanted(result.case) or result.status != OK:
-        return [replace(result, parts=()), *result.parts]
+        return [result, *result.parts]
     whole = f" in {result.case}"
     return [part for part in result.parts if wanted(part.case) or wanted(part.case.removesuffix(whole))]
 

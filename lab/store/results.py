@@ -6,12 +6,14 @@ fingerprints seldom change, and are a blob that runs share. The rest is a JSON l
 compresses well and lets a new metric in without a migration.
 """
 
+import gc
 import zlib
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
-from sqlalchemy import BigInteger, Select, insert, literal, select
+from sqlalchemy import BigInteger, LargeBinary, insert, literal, select, type_coerce
 from sqlalchemy.orm import Session
 
 from lab.analysis.cases import CaseResult
@@ -22,13 +24,18 @@ from lab.store.models import Blob, ResultPage, Run
 _CASES_A_PAGE = 256
 
 
+def tune_collector() -> None:
+    """Results hold no cycles, and looking for some takes a third of the time of comparing two runs."""
+    gc.set_threshold(200_000)
+
+
 def save(session: Session, run: Run, results: Collection[CaseResult]) -> None:
     run.case_count = len(results)
     run.statuses = dict(Counter(result.status for result in results))
     run.page_count = 1 << (len(results) // _CASES_A_PAGE).bit_length()
     pages: list[list[CaseResult]] = [[] for _ in range(run.page_count)]
     for result in sorted(results, key=lambda result: result.case):
-        pages[_spread(result.case) % run.page_count].append(result)
+        pages[spread(result.case) % run.page_count].append(result)
     digests = blobs.put_all(
         session, [pack([(r.case, r.kind, r.fingerprint) for r in page]) for page in pages]
     )
@@ -40,30 +47,51 @@ def save(session: Session, run: Run, results: Collection[CaseResult]) -> None:
 
 
 def load(session: Session, run_id: int) -> dict[str, CaseResult]:
-    return {
-        identity[0]: _result(identity, columns, row)
-        for _, cases, columns in session.execute(_pages().where(ResultPage.run_id == run_id))
-        for row, identity in enumerate(unpack(cases))
-    }
+    return {result.case: result for result in each(session, run_id)}
+
+
+def each(session: Session, run_id: int) -> Iterator[CaseResult]:
+    """A page is unpacked only when its turn comes."""
+    packed = type_coerce(ResultPage.columns, LargeBinary)
+    pages = select(Blob.data, packed).join_from(ResultPage, Blob).where(ResultPage.run_id == run_id)
+    for cases, data in session.execute(pages).all():
+        columns = unpack(data)
+        yield from (_result(identity, columns, row) for row, identity in enumerate(unpack(cases)))
 
 
 def load_case(session: Session, case: str, run_ids: Iterable[int]) -> dict[int, CaseResult]:
     """One case's result in each of those runs that has it."""
-    its_page = ResultPage.number == literal(_spread(case), BigInteger) % Run.page_count
-    pages = _pages().join(Run, Run.id == ResultPage.run_id).where(Run.id.in_(run_ids), its_page)
+    its_page = ResultPage.number == literal(spread(case), BigInteger) % Run.page_count
+    pages = select(Run.id, ResultPage.cases_blob, ResultPage.columns).join_from(Run, ResultPage)
+
+    @cache
+    def place(cases_blob: str) -> list[tuple[int, Sequence[str]]]:
+        return [(row, it) for row, it in enumerate(unpack(blobs.read(session, cases_blob))) if it[0] == case]
+
     return {
         run_id: _result(identity, columns, row)
-        for run_id, cases, columns in session.execute(pages)
-        for row, identity in enumerate(unpack(cases))
-        if identity[0] == case
+        for run_id, cases_blob, columns in session.execute(pages.where(Run.id.in_(run_ids), its_page))
+        for row, identity in place(cases_blob)
     }
 
 
-def _pages() -> Select[int, bytes, dict[str, Any]]:
-    return select(ResultPage.run_id, Blob.data, ResultPage.columns).join_from(ResultPage, Blob)
+def load_values(
+    session: Session, run_ids: Iterable[int], metrics: Iterable[str]
+) -> dict[str, dict[str, list[float]]]:
+    """By metric and case, its values in those runs, newest first. Far quicker than to `load` each."""
+    pages = select(ResultPage.cases_blob, ResultPage.columns).where(ResultPage.run_id.in_(run_ids))
+    names = cache(lambda digest: [case for case, *_ in unpack(blobs.read(session, digest))])
+    found: dict[str, dict[str, list[float]]] = {metric: defaultdict(list) for metric in metrics}
+    for cases_blob, columns in session.execute(pages.order_by(ResultPage.run_id.desc())):
+        for metric in found.keys() & columns["metrics"].keys():
+            by_case = found[metric]
+            for case, value in zip(names(cases_blob), columns["metrics"][metric], strict=True):
+                if value is not None:
+                    by_case[case].append(value)
+    return found
 
 
-def _spread(case: str) -> int:
+def spread(case: str) -> int:
     return zlib.crc32(case.encode(errors="backslashreplace"))
 
 

@@ -13,6 +13,7 @@ from flask import Blueprint
 from flask_bootstrap import Bootstrap5
 
 from lab.settings import settings
+from lab.store.results import tune_collector
 from lab.subjects.classpath import MAX_FILE_BYTES
 from lab.subjects.diffs import MAX_DIFF_BYTES
 from lab.web import access, api, display, errors
@@ -51,6 +52,7 @@ PAGES = (
 
 
 def create_app() -> APIFlask:
+    tune_collector()
     app = APIFlask(
         __name__,
         title="jitlab",

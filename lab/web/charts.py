@@ -1,6 +1,6 @@
 """A metric over a history's patches, as data. static/charts.js draws it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,6 +28,7 @@ class Step:
 class Chart:
     metric: Metric
     corpus: str
+    links: Mapping[int, str]  # By job. A page's charts share them, since each is slow to make.
     points: Sequence[Point]
     readings: Sequence[Reading]
 
@@ -80,7 +81,7 @@ class Chart:
         point, reading = self.points[index], self.readings[index]
         return {
             "job": point.job_id,
-            "url": url_for("results.job", job_id=point.job_id, corpus=self.corpus),
+            "url": self.links[point.job_id],
             "value": self.values[index],
             "series": str([reading.measured, self.metric.kind != "exact" and reading.cpu]),
             "lines": [
@@ -96,11 +97,12 @@ class Chart:
 def charts(corpus: str, series: Sequence[tuple[Point, CaseResult | None]]) -> list[Chart]:
     """One for each metric that has a value somewhere in the series: a case's, or with None the totals'."""
     found = []
+    links = {p.job_id: url_for("results.job", job_id=p.job_id, corpus=corpus) for p, _ in series}
     metrics = {name: metric for point, _ in series for name, metric in point.metrics.items()}
     for name, metric in metrics.items():
         having = [(point, case) for point, case in series if name in (case.metrics if case else point.totals)]
         if measured := [(point, point.reading(name, case)) for point, case in having]:
-            found.append(Chart(metric, corpus, *zip(*measured, strict=True)))
+            found.append(Chart(metric, corpus, links, *zip(*measured, strict=True)))
     return found
 
 

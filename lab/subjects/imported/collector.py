@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
+from math import fsum
 
 from lab.analysis.cases import FAILED, OK, CaseResult
 from lab.analysis.metrics import Metric, significant
@@ -36,20 +36,22 @@ class Collector:
         self._warnings: list[str] = []
 
     def case(self, name: str) -> CaseResult:
-        return self._cases.setdefault(name, CaseResult(name, BENCHMARK))
+        if name not in self._cases:
+            self._cases[name] = CaseResult(name, BENCHMARK)
+        return self._cases[name]
 
     def add(
         self, case: str, metric: Metric | str, samples: Sequence[float], value: float | None = None
     ) -> None:
         """A metric that is only a name is stored and not judged. `value` is by default the samples' mean."""
         name, judged = (metric, None) if isinstance(metric, str) else (metric.name, metric)
-        if self._metrics.setdefault(name, judged) != judged:
+        if (known := self._metrics.setdefault(name, judged)) is not judged and known != judged:
             raise LabError(f"gives {name} in different units.")
         if len(self._metrics) > MAX_METRICS:
             raise LabError(f"has more than the limit of {MAX_METRICS:,} metrics.")
-        kept = [significant(sample) for sample in samples if abs(sample) <= _LARGEST]
+        kept = [sample for sample in samples if abs(sample) <= _LARGEST]
         if value is None and kept:
-            value = fmean(kept)
+            value = fsum(kept) / len(kept)
         if value is None or not abs(value) <= _LARGEST:
             self._warnings.append(f"{case}: {name} is not a number, so it is left out.")
             return
@@ -58,7 +60,7 @@ class Collector:
         result = self.case(case)
         result.metrics = {**result.metrics, name: significant(value)}
         if len(kept) > 1:
-            result.samples = {**result.samples, name: kept}
+            result.samples = {**result.samples, name: [*map(significant, kept)]}
 
     def fail(self, case: str, reason: str) -> None:
         result = self.case(case)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -80,7 +81,10 @@ def read(content: Any, into: Collector) -> None:
     report = (_Report1 if "Tests" in content else _Report2).model_validate(content)
     samples: dict[tuple[str, str], list[Any]] = defaultdict(list)
     for case, metric, data in report.data():  # A test that ran several times may be listed several times.
-        samples[case, metric] += [d for d in (data if isinstance(data, list) else [data]) if d is not None]
+        if isinstance(data, list):
+            samples[case, metric] += [datum for datum in data if datum is not None]
+        elif data is not None:
+            samples[case, metric].append(data)
     for (case, metric), data in samples.items():
         if not data or metric in _NOT_METRICS:
             continue
@@ -99,6 +103,7 @@ def _number(datum: Any) -> float:
         return float("nan")
 
 
+@lru_cache
 def _metric(name: str) -> Metric | str:
     """A report does not carry its suite's schema, so the name must tell."""
     title = name.replace("_", " ")
