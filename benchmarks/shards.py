@@ -17,7 +17,7 @@ from lab.subjects.sandbox import isolation
 from tests.servers import postgres_server, redis_server, running, wait_until
 
 PROCESSES = 16
-SHARDS_A_RUN = 500
+SHARDS_A_RUN = 200
 # So large that each case is a shard.
 CASES = [{"case": f"c{number}", "size": 10**6} for number in range(SHARDS_A_RUN)]
 SUBJECT = f"""

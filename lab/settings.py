@@ -4,6 +4,7 @@
 """
 
 import os
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,13 @@ class Settings(BaseSettings):
 
 
 def settings() -> Settings:
-    """Read the environment as it is now."""
+    """Those of the environment as it is now."""
+    return _read(tuple((name, os.environ[name]) for name in os.environ if name.startswith(("LAB_", "HOME"))))
+
+
+@lru_cache(maxsize=1)
+def _read(_variables: object) -> Settings:
+    """This takes a millisecond, and every transaction asks."""
     try:
         return Settings()
     except ValidationError as error:
