@@ -43,6 +43,8 @@ class Parse:
     bytecode_size: int = 0
     handlers_reached: int = 0
     handlers_pruned: int = 0
+    awaited: list[Klass] = field(default_factory=list)
+    """The classes that the code leaves to the interpreter because they are not yet initialized."""
     _snapshots: dict[Method, Snapshot | None] = field(default_factory=dict)
 
     def profile(self, method: Method) -> Snapshot | None:
@@ -224,6 +226,7 @@ class Builder:
             return True
         if self.may_speculate("uninitialized"):
             raise self.trap("uninitialized")
+        self.parse.awaited.append(klass)
         return False
 
     # Calls and exceptions

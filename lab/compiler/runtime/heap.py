@@ -95,6 +95,9 @@ class Heap:
         self.words[reference + LOCK_COUNT >> 2] += count
         self.words[_HELD_LOCKS] += count
 
+    def lock_count(self, reference: int) -> int:
+        return int(self.words[reference + LOCK_COUNT >> 2])
+
     def unlock(self, reference: int) -> None:
         self.lock(reference, -1)
 

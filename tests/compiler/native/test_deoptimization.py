@@ -2,7 +2,8 @@ from collections import Counter
 
 import pytest
 
-from lab.compiler.runtime.native.deoptimization import MonitorInvariantError
+from lab.compiler.runtime.native import activation
+from lab.compiler.runtime.native.deoptimization import MonitorInvariantError, check_own_monitors
 from tests.compiler.sessions import Session, needs_x86
 from tests.java import run_java
 
@@ -74,3 +75,29 @@ def test_array_sizes_do_not_overflow(classes, length, result):
     vm = Session([classes], "Exhaustion")
     vm.make_hot("array", 1)
     assert vm.call("array", length) == result
+
+
+def test_a_trap_that_every_frame_of_a_recursion_takes_walks_the_stack_once(classes, monkeypatch):
+    walks = []
+    monkeypatch.setattr(activation, "check_monitors", lambda *arguments: walks.append(arguments))
+    vm = Session([classes], "Lingering")
+    vm.make_hot("descend", 2)
+    assert (vm.call("unwind", 1000), vm.vm.heap.held_locks) == (0, 0)
+    assert len(vm.deoptimizations()) >= 500
+    assert 1 <= len(walks) <= 4
+
+
+def test_a_lock_that_a_frame_shows_and_its_object_lacks_is_noticed(classes):
+    vm = Session([classes], "Lingering")
+    frame = vm.vm.new_frame(vm.method("descend"), 0, [0], [], [vm.vm.mirror(vm.klass)])
+    with pytest.raises(MonitorInvariantError, match="show 1 locks on an object that has 0"):
+        check_own_monitors(vm.vm, [frame])
+
+
+def test_code_made_while_its_class_initializes_is_made_again_afterwards(classes):
+    vm = Session([classes], "Lingering$Table")
+    assert vm.call("add", 1, times=3) == sum(range(2000)) + 3
+    first, *_, last = (code for code in vm.tier.cache.installed if code.method.name == "add")
+    assert ("add", "uninitialized") in vm.deoptimizations()
+    assert vm.tier.cache.current[first.method, None] is last
+    assert not last.code.sites

@@ -12,7 +12,7 @@ from lab.compiler.runtime.activations import Activation, Throw
 from lab.compiler.runtime.heap import HeapFull
 from lab.compiler.runtime.layout import ALLOCATION_LIMIT, ALLOCATION_POINTER
 from lab.compiler.runtime.native.code_cache import Installed
-from lab.compiler.runtime.native.deoptimization import check_monitors, rebuild_frames
+from lab.compiler.runtime.native.deoptimization import check_monitors, check_own_monitors, rebuild_frames
 
 if TYPE_CHECKING:
     from lab.compiler.runtime.native.tier import CompilingTier
@@ -110,6 +110,8 @@ class NativeActivation(Activation):
     def _serve(self, site: abi.Site, code: Installed) -> bool:
         """Do what the site asks. Return whether compiled code goes on at once."""
         if isinstance(site, abi.CallSite):
+            if any(map(self.vm.is_initialized, code.awaited)):
+                self.cache.discard(code)
             return self._call(site)
         if isinstance(site, abi.AllocationSite) and self._allocate(site):
             return True
@@ -156,11 +158,17 @@ class NativeActivation(Activation):
         return True
 
     def _deoptimize(self, site: abi.TrapSite, code: Installed) -> None:
-        debug = site.debug()
+        is_first = site not in code.traps_taken
+        if is_first:
+            code.traps_taken[site] = site.debug()
+        debug = code.traps_taken[site]
         self.tier.speculation_failed(code, debug.frames[-1].method, debug.frames[-1].bci, site.reason)
         frames = rebuild_frames(self.cache, debug, self.stack_pointer + 8)
         self.stack_pointer += 8 + site.frame_size
         if self.processor.on_stack(self.stack_pointer) == self.processor.return_stub:
             self._leave()
         self.vm.frames += frames
-        check_monitors(self.vm, sum(activation.held_locks() for activation in self.tier.activations))
+        check_own_monitors(self.vm, frames)
+        # Every frame of a deep recursion may take this same trap, and cannot each afford a walk of the stack.
+        if is_first:
+            check_monitors(self.vm, sum(activation.held_locks() for activation in self.tier.activations))

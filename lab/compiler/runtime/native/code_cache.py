@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from lab.compiler.classfile.model import Method
 from lab.compiler.errors import InputError
 from lab.compiler.gc.marking import Marking
-from lab.compiler.runtime.abi import CompiledCode, Site, Symbol
+from lab.compiler.runtime.abi import CompiledCode, DebugInfo, Site, Symbol
 from lab.compiler.runtime.classes import Klass
 from lab.compiler.runtime.native.processor import Processor
 from lab.compiler.runtime.vm import VM
@@ -21,10 +21,13 @@ class Installed:
     code: CompiledCode
     frame_size: int
     estimates: list[float]
+    awaited: list[Klass]
+    """Once one of these is initialized, compiling again gives faster code."""
     entry: int = 0
     counters: int = 0
     cells: list[int] = field(default_factory=list)
     """Those that lead here."""
+    traps_taken: dict[Site, DebugInfo] = field(default_factory=dict)
 
 
 class CodeCache:

@@ -1,5 +1,6 @@
 """Turns a compiled frame into interpreter frames, with the objects and locks that it had optimized away."""
 
+from collections import Counter
 from typing import Any
 
 from lab.compiler.runtime.abi import DebugInfo, Value
@@ -51,6 +52,13 @@ def rebuild_frames(cache: CodeCache, debug: DebugInfo, frame_bottom: int) -> lis
         vm.new_frame(method, bci, [*map(read, variables)], [*map(read, stack)], [*map(read, held)])
         for method, bci, variables, stack, held in debug.frames
     ]
+
+
+def check_own_monitors(vm: VM, frames: list[Frame]) -> None:
+    """Unlike `check_monitors`, this takes no longer when the stack is deep."""
+    for lock, shown in Counter(lock for frame in frames for lock in frame.locks).items():
+        if shown > (held := vm.heap.lock_count(lock)):
+            raise MonitorInvariantError(f"the frames show {shown} locks on an object that has {held}")
 
 
 def check_monitors(vm: VM, in_compiled_frames: int) -> None:

@@ -86,7 +86,8 @@ class CompilingTier(Tier):
         if not self.processor.has_room_for(len(code.code)):
             raise Bailout("the code cache is full")
         frame_size, estimates = compilation.assembly.frame_size, compilation.estimate.frequencies
-        self.cache.install(Installed(method, osr_bci, code, frame_size, estimates))
+        awaited = compilation.parsed.awaited
+        self.cache.install(Installed(method, osr_bci, code, frame_size, estimates, awaited))
 
     def free_stack(self) -> int:
         return self.activations[-1].stack_pointer if self.activations else self.processor.stack_top
