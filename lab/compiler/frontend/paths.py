@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from lab.compiler.errors import Bailout
 from lab.compiler.ir.control import Region
 from lab.compiler.ir.graph import Graph
 from lab.compiler.ir.node import Control, Node
+from lab.compiler.ir.types import meet
 from lab.compiler.ir.values import Cast, Phi, uncast
 
 Slots = list[Node | None]
@@ -68,7 +70,10 @@ def _merged(graph: Graph, region: Region, values: Sequence[Node | None]) -> Node
     if first.kind == "A" and all(uncast(value) is uncast(first) for value in present):
         while type(first) is Cast and not all(first in _casts_under(value) for value in present):
             first = first.object
-        return first
+        # Where each path tested for a subclass, only a phi keeps the common class's loads below the tests.
+        common = reduce(meet, (value.type for value in present)).klass
+        if common is None or first.type.is_instance_of(common):
+            return first
     return graph.add(Phi(first.kind, region, *present))
 
 

@@ -8,7 +8,7 @@ from lab.compiler.ir.graph import Graph
 from lab.compiler.ir.integers import narrow
 from lab.compiler.ir.memory import Load, Store, allocation_of
 from lab.compiler.ir.node import Control, Node
-from lab.compiler.ir.values import Parameter, uncast
+from lab.compiler.ir.values import Cast, Parameter, uncast
 from lab.compiler.ir.writes import Writes
 
 _MAX_STORES_SKIPPED = 16
@@ -44,11 +44,18 @@ def _known_value(graph: Graph, flow: ControlFlow, writes: Writes, load: Load, ch
         _, value, stored_base, stored_index = change.inputs
         stored_base = uncast(stored_base)
         if stored_base is base and stored_index is index:
-            return narrow(graph, value, load.location.letter)
+            return _read_back(graph, load, change, value)
         if not (_are_different_objects(base, stored_base) or _are_different_indices(index, stored_index)):
             return None
         change = writes.last_change(writes.bit(load.location), change.block, change.order - 1)
     return None
+
+
+def _read_back(graph: Graph, load: Load, store: Store, value: Node) -> Node | None:
+    if load.kind != "A" or load.inputs[3] is None:
+        return narrow(graph, value, load.location.letter)
+    # Arrays are covariant, so it may be only the store's check that proves the value's class.
+    return graph.add(Cast(store, value, load.type)) if load.inputs[2].type.klass else None
 
 
 def _are_different_objects(a: Node, b: Node) -> bool:
