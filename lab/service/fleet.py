@@ -25,7 +25,13 @@ log = logging.getLogger(__name__)
 
 def heartbeat(session: Session, name: str, slots: int) -> None:
     has = builds.here(session)
-    state = {"slots": slots, "subjects": [*SUBJECTS, *has], "builds": has, "isolation": isolation(), "seen_at": utcnow()}
+    state = {
+        "slots": slots,
+        "subjects": [*SUBJECTS, *has],
+        "builds": has,
+        "isolation": isolation(),
+        "seen_at": utcnow(),
+    }
     session.execute(
         upsert(session, Worker)
         .values(name=name, **state)
