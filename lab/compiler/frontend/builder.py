@@ -95,6 +95,8 @@ class Builder:
     def pop_slots(self, count: int) -> Slots:
         stack = self.path.stack
         if count > len(stack):
+            if self.blocks[0].bci:
+                raise Bailout("the loop is inside an expression, and OSR needs an empty stack")
             raise Bailout(f"the stack underflows at bytecode {self.instruction.bci}")
         slots = stack[len(stack) - count :]
         del stack[len(stack) - count :]

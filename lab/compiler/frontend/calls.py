@@ -23,11 +23,7 @@ def _invoke(b: Builder, instruction: Instruction) -> None:
     has_receiver = op not in ("invokestatic", "invokedynamic")
     parameters, result = signature(reference.descriptor)
     arguments = b.pop_all("A" * has_receiver + kinds_of(parameters))
-    method = (
-        b.hierarchy.call_site_target(b.method, instruction)
-        if op == "invokedynamic"
-        else b.hierarchy.method(reference)
-    )
+    method = _resolved(b, instruction)
     if (
         method is None
         or method.is_static == has_receiver
@@ -41,6 +37,14 @@ def _invoke(b: Builder, instruction: Instruction) -> None:
         _call_virtually(b, method, arguments)
     else:
         _call_directly(b, method, arguments)
+
+
+def _resolved(b: Builder, instruction: Instruction) -> Method | None:
+    if instruction.op == "invokedynamic":
+        return b.hierarchy.call_site_target(b.method, instruction)
+    if instruction.op == "invokespecial":
+        return b.hierarchy.special_target(b.method, instruction.operand)
+    return b.hierarchy.method(instruction.operand)
 
 
 def _cannot_be_overridden(b: Builder, method: Method) -> bool:

@@ -77,6 +77,14 @@ class Hierarchy:
             return self._polymorphic.setdefault(reference, Method(*reference, PRIVATE | FINAL | NATIVE))
         return owner.find_method(reference.name, reference.descriptor) if owner else None
 
+    def special_target(self, caller: Method, reference: MemberRef) -> Method | None:
+        """For invokespecial: a super call starts at the direct superclass, whichever one it names."""
+        own = self.find(caller.owner)
+        parent = own.superclass if own and reference.name != "<init>" else None
+        if parent and self.find(reference.owner) in parent.lineage():
+            return parent.find_method(reference.name, reference.descriptor)
+        return self.method(reference)
+
     def call_site_target(self, caller: Method, instruction: Instruction) -> Method | None:
         """A static method that does what this invokedynamic does.
 

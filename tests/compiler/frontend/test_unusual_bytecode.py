@@ -26,9 +26,9 @@ def assemble(descriptor, *steps):
     )
 
 
-def compiled(method, *flags):
+def compiled(method, *flags, osr_bci=None):
     flags = Flags(["-XX:VerifyIterativeGVN=1111", *flags])
-    return Compilation(Context(new_hierarchy([]), Profiles(), flags), method).run()
+    return Compilation(Context(new_hierarchy([]), Profiles(), flags), method, osr_bci).run()
 
 
 def number(value):
@@ -61,6 +61,13 @@ TWO_OBJECTS = "(Ljava/lang/Object;Ljava/lang/Object;)V"
 def test_a_bailout_gives_its_reason(steps, reason):
     with pytest.raises(Bailout, match=reason):
         compiled(assemble(TWO_OBJECTS, *steps))
+
+
+def test_a_loop_with_values_on_the_stack_compiles_but_has_no_osr_entry():
+    method = assemble("(I)I", number(7), ("iinc", (0, -1)), ("iload", 0), ("ifgt", 1), "ireturn")
+    assert compiled(method).code.code
+    with pytest.raises(Bailout, match="inside an expression"):
+        compiled(method, osr_bci=1)
 
 
 def test_a_missing_class_is_left_to_the_interpreter():

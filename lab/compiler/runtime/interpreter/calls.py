@@ -52,12 +52,9 @@ def _static(routine: Routine, instruction: Instruction) -> Step:
 
 
 def _special(routine: Routine, instruction: Instruction) -> Step:
-    method, vm = _resolve(routine, instruction), routine.vm
-    # A super call starts at the direct superclass, whichever one the instruction names.
-    parent = vm.load(routine.method.owner).superclass
-    if method.name != "<init>" and parent and vm.load(instruction.operand.owner) in parent.lineage():
-        method = parent.find_method(method.name, method.descriptor) or method
-    return _direct(routine, instruction, method)
+    resolved = _resolve(routine, instruction)
+    target = routine.vm.hierarchy.special_target(routine.method, instruction.operand)
+    return _direct(routine, instruction, target or resolved)
 
 
 def _dynamic(routine: Routine, instruction: Instruction) -> Step:
