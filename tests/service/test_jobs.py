@@ -71,7 +71,8 @@ def test_a_broken_baseline_fails_the_job_and_is_named(scripted_lab, checkout):
 
 @only_sqlite
 def test_wrong_output_comes_before_smaller_code(scripted_lab, checkout):
-    report = scripted_lab.compare(diff=checkout.diff('4\n\nGREETING = "hello"', '3\n\nGREETING = "jello"'))
+    checkout.edit("= 4", "= 3")
+    report = scripted_lab.compare(diff=checkout.diff("hello", "jello"))
     assert (report.verdict, report.metrics["code_size"].verdict) == ("regression", "improvement")
     assert (report.changes[0].case, report.changes[0].status) == ("p/Main", "wrong")
     assert report.changes[0].reason == r"line 1 of its output is 'jello\n', not 'hello\n'"

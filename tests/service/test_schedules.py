@@ -13,7 +13,7 @@ from tests.scripted.fixtures import Checkout, only_sqlite
 def night(lab, number):
     schedules.fire_due(utcnow() + timedelta(days=number))
     lab.work()
-    return lab.report(lab.call(jobs.recent).items[0].id)
+    return lab.report(next(job.id for job in lab.call(jobs.recent).items if job.night_id is None))
 
 
 @pytest.mark.parametrize(
