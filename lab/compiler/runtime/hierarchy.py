@@ -81,7 +81,7 @@ class Hierarchy:
         """For invokespecial: a super call starts at the direct superclass, whichever one it names."""
         own = self.find(caller.owner)
         parent = own.superclass if own and reference.name != "<init>" else None
-        if parent and self.find(reference.owner) in parent.lineage():
+        if parent and any(klass.name == reference.owner for klass in parent.lineage()):
             return parent.find_method(reference.name, reference.descriptor)
         return self.method(reference)
 
