@@ -78,10 +78,12 @@ class Compilation:
         self.parsed = parse(self.context, self.method, self.osr_bci)
         self.graph = self.parsed.graph
         self.graph.sweep()
+        self.graph.touched.clear()  # Every node is new, and the verifier's full pass will see it.
 
     def _optimize(self) -> None:
         graph = self.graph
-        run_igvn(graph, self.verifier)
+        if graph.worklist:
+            run_igvn(graph, self.verifier)
         for _ in range(_MAX_ROUNDS):
             flow = ControlFlow(graph)
             if not eliminate_loads(graph, flow) | remove_dominated_tests(graph, flow):

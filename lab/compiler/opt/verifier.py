@@ -8,7 +8,6 @@
 4. At the end, no `identity` is left.
 """
 
-from collections.abc import Iterable
 from time import process_time
 
 from lab.compiler.flags import Flags
@@ -28,6 +27,7 @@ class Verifier:
         self._strategy = STRATEGIES[flags.VerifyStrategy]
         self.phase = ""
         self.checks = 0
+        """Visits to a node, whichever digits are checked there."""
         self.seconds = 0.0
 
     def begin(self, graph: Graph) -> None:
@@ -37,32 +37,29 @@ class Verifier:
     def step(self, node: Node) -> None:
         if self._edges and (due := self._walk.after(node)) is not None:
             started = process_time()
-            self._check_edges(due)
+            for each in due:
+                self.checks += 1
+                self._check_edges(each)
             self.seconds += process_time() - started
 
     def finish(self) -> None:
         started, graph = process_time(), self._graph
-        if self._edges:
-            self._check_edges(graph.nodes)
-        if self._types or self._ideals or self._identities:
-            for node in list(graph.nodes):
-                self._check_settled(node)
-            self.checks += len(graph.nodes)
+        is_wanted = self._edges or self._types or self._ideals or self._identities
+        for node in list(graph.nodes) if is_wanted else ():
+            self.checks += 1
+            if self._edges:
+                self._check_edges(node)
+            self._check_settled(node)
         self.seconds += process_time() - started
 
-    def _check_edges(self, nodes: Iterable[Node]) -> None:
-        live = self._graph.nodes
-        for node in nodes:
-            self.checks += 1
-            inputs = node.inputs
-            for source in inputs:
-                if source is not None and (
-                    source.uses.get(node) != inputs.count(source) or source not in live
-                ):
-                    raise self._edge_error(node, source)
-            for user, count in node.uses.items():
-                if user.inputs.count(node) != count or user not in live:
-                    raise self._edge_error(user, node)
+    def _check_edges(self, node: Node) -> None:
+        live, inputs = self._graph.nodes, node.inputs
+        for source in inputs:
+            if source is not None and (source.uses.get(node) != inputs.count(source) or source not in live):
+                raise self._edge_error(node, source)
+        for user, count in node.uses.items():
+            if user.inputs.count(node) != count or user not in live:
+                raise self._edge_error(user, node)
 
     def _check_settled(self, node: Node) -> None:
         if self._types and (recomputed := node.value()) != node.type:
