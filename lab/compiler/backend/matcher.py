@@ -32,7 +32,7 @@ from lab.compiler.ir.lowered import CallAllocator, Increment, ReadThread
 from lab.compiler.ir.memory import Call, HandleAccess, Load, MemBar, Store
 from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.types import NULL
-from lab.compiler.ir.values import Cast, Parameter, Phi, Result
+from lab.compiler.ir.values import Cast, Parameter, Phi, result_of
 from lab.compiler.ir.writes import Writes
 from lab.compiler.runtime.abi import EXTRA_ARGUMENTS, argument_places, result_register
 
@@ -120,7 +120,7 @@ class _Matcher:
                 )
 
     def projection(self, side: Proj) -> None:
-        if result := _result_of(side):
+        if result := result_of(side):
             name = "CreateException" if side.is_taken else "CallResult"
             self.place(x86.Arrival(name, result.kind, result_register(result.kind)), side, result)
 
@@ -134,7 +134,7 @@ class _Matcher:
             else:
                 mode = AddressMode(_LETTER.get(argument.kind, argument.kind), place)
                 self.place(MachStore("storeArgument", "", mode, immediate(argument) or argument), call)
-        result = _result_of(call)
+        result = result_of(call)
         self.place(x86.MachCall(call, result.kind if result else "V", in_registers), call, result)
 
     def store(self, store: Store) -> None:
@@ -154,17 +154,17 @@ class _Matcher:
             node = CompareAndSwap(label, mode, expected, value, access.operation == "CompareAndExchange")
         else:
             node = GetAndUpdate(label, mode, value, adds=access.operation == "GetAndAdd")
-        self.place(node, access, _result_of(access))
+        self.place(node, access, result_of(access))
 
     def allocate(self, call: CallAllocator) -> None:
-        operands, result = [operand for operand in call.inputs[2:4] if operand], _result_of(call)
+        operands, result = [operand for operand in call.inputs[2:4] if operand], result_of(call)
         self.place(x86.MachCallAllocator("A" if result else "V", TrapState(call), *operands), call, result)
 
     def read_thread(self, read: ReadThread) -> None:
         self.place(
             MachLoad("loadI", read.location.name, address_mode(read.location, None, None)),
             read,
-            _result_of(read),
+            result_of(read),
         )
 
 
@@ -172,10 +172,6 @@ def _stored_by(store: Store | HandleAccess) -> Node | Immediate:
     """A barrier wants the value in a register, unless it is null."""
     value: Node = store.inputs[1]
     return value if store.barrier and value.type != NULL else immediate(value) or value
-
-
-def _result_of(control: Control) -> Result | None:
-    return next((use for use in control.uses if type(use) is Result), None)
 
 
 def _simply(make: Callable[[Any], MachNode]) -> Callable[[_Matcher, Control], None]:

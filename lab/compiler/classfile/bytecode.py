@@ -17,6 +17,9 @@ RETURNS = frozenset(["ireturn", "lreturn", "freturn", "dreturn", "areturn", "ret
 INVOKES = frozenset(["invokevirtual", "invokespecial", "invokestatic", "invokeinterface", "invokedynamic"])
 KIND_OF_PREFIX = dict(zip("ilfdabcs", "IJFDAIII", strict=True))
 """The kind that an opcode works on, by its first letter."""
+PREFIX_OF_KIND = dict(zip("IJFDA", "ilfda", strict=True)) | {"V": ""}
+ELEMENT_OF_PREFIX = dict(zip("ilfdabcs", "IJFDLBCS", strict=True))
+"""The first letter of the descriptor of the elements that an array opcode works on."""
 
 _NO_FALL_THROUGH = RETURNS | {"goto", "switch", "athrow", "ret"}
 _ARRAY_OF_CODE = dict(enumerate(["[Z", "[C", "[F", "[D", "[B", "[S", "[I", "[J"], start=4))

@@ -1,6 +1,6 @@
 """Bytecodes for constants, objects and arrays. One that names a missing class is left to the interpreter."""
 
-from lab.compiler.classfile.bytecode import KIND_OF_PREFIX
+from lab.compiler.classfile.bytecode import ELEMENT_OF_PREFIX, KIND_OF_PREFIX
 from lab.compiler.classfile.descriptors import KIND_OF, descriptor_of
 from lab.compiler.classfile.model import ABSTRACT, Instruction
 from lab.compiler.errors import Bailout
@@ -15,7 +15,6 @@ from lab.compiler.runtime.abi import Symbol
 from lab.compiler.runtime.classes import Klass
 
 _OBJECT = "Ljava/lang/Object;"
-_ELEMENT_LETTER = dict(zip("ilfdabcs", "IJFDLBCS", strict=True))
 
 
 def _object_constant(b: Builder, symbol: Symbol, class_name: str) -> Node:
@@ -72,7 +71,7 @@ def _checked_element(b: Builder, prefix: str, array: Node, index: Node) -> tuple
 
 def _load_element(b: Builder, instruction: Instruction) -> None:
     prefix = instruction.op[0]
-    letter = _ELEMENT_LETTER[prefix]
+    letter = ELEMENT_OF_PREFIX[prefix]
     array, index = b.pop_all("AI")
     array, guard = _checked_element(b, prefix, array, index)
     known = REFERENCE if letter == "L" else declared(letter, b.hierarchy)
@@ -85,7 +84,7 @@ def _store_element(b: Builder, instruction: Instruction) -> None:
     array, _ = _checked_element(b, prefix, array, index)
     if prefix == "a":
         b.check(b.graph.add(CanStore(array, value)), True, "array_check", "aastore", array, index, value)
-    b.write(Store(b.path.control, value, array, index, Location.of_elements(_ELEMENT_LETTER[prefix])))
+    b.write(Store(b.path.control, value, array, index, Location.of_elements(ELEMENT_OF_PREFIX[prefix])))
 
 
 def _array_length(b: Builder, instruction: Instruction) -> None:
@@ -169,8 +168,8 @@ def _exit_monitor(b: Builder, instruction: Instruction) -> None:
 HANDLERS: dict[str, Handler] = {
     "const": _constant,
     **dict.fromkeys(("getfield", "putfield", "getstatic", "putstatic"), _field),
-    **{f"{prefix}aload": _load_element for prefix in _ELEMENT_LETTER},
-    **{f"{prefix}astore": _store_element for prefix in _ELEMENT_LETTER},
+    **{f"{prefix}aload": _load_element for prefix in ELEMENT_OF_PREFIX},
+    **{f"{prefix}astore": _store_element for prefix in ELEMENT_OF_PREFIX},
     "arraylength": _array_length,
     "new": _new,
     "newarray": _new_array,

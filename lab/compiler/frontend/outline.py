@@ -3,10 +3,9 @@
 This is the compiler's only slow path, so there is no runtime helper that could disagree with the interpreter.
 """
 
+from lab.compiler.classfile.bytecode import PREFIX_OF_KIND
 from lab.compiler.classfile.descriptors import KIND_OF, SLOTS
 from lab.compiler.classfile.model import STATIC, Code, Instruction, Method
-
-_PREFIX = {"I": "i", "J": "l", "F": "f", "D": "d", "A": "a", "V": ""}
 
 
 class Outlined(Method):
@@ -18,9 +17,9 @@ def outlined(origin: Method, instruction: Instruction, kinds: str, result: str) 
     steps: list[tuple[str, object]] = []
     slots = 0
     for kind in kinds:
-        steps.append((f"{_PREFIX[kind]}load", slots))
+        steps.append((f"{PREFIX_OF_KIND[kind]}load", slots))
         slots += SLOTS[kind]
-    steps += [(instruction.op, instruction.operand), (f"{_PREFIX[KIND_OF[result[0]]]}return", None)]
+    steps += [(instruction.op, instruction.operand), (f"{PREFIX_OF_KIND[KIND_OF[result[0]]]}return", None)]
     instructions = {bci: Instruction(bci, op, operand, bci + 1) for bci, (op, operand) in enumerate(steps)}
     descriptor = f"({kinds.replace('A', 'Ljava/lang/Object;')}){result}"
     code = Code(len(steps), slots + 2, slots, (), lambda: instructions)

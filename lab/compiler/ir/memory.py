@@ -190,9 +190,6 @@ class Allocate(Deoptimizing):
         length: Node | None = self.inputs[2]
         return length
 
-    def result(self) -> Result | None:
-        return next((use for use in self.uses if type(use) is Result), None)
-
     def details(self) -> str:
         return f"allocationKlass:{self.klass.name}"
 

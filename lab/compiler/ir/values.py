@@ -54,6 +54,10 @@ class Result(Node):
         self.type = known
 
 
+def result_of(maker: Control) -> Result | None:
+    return next((use for use in maker.uses if type(use) is Result), None)
+
+
 class Parameter(Result):
     def __init__(self, start: Control, index: int, known: Type) -> None:
         super().__init__(start, known)

@@ -13,6 +13,7 @@ from lab.compiler.ir.graph import Graph
 from lab.compiler.ir.memory import Allocate, Load, Monitor, Store
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.state import Deoptimizing, FrameState, HeldLocks, ObjectState, VirtualObject
+from lab.compiler.ir.values import result_of
 from lab.compiler.opt.field_values import FieldValues, place_of
 
 MAX_ARRAY_LENGTH = 64
@@ -25,10 +26,10 @@ _Contents = dict[Deoptimizing, dict[Node, list[Node]]]
 def replace_scalars(graph: Graph) -> bool:
     """Run one round, and return whether an allocation went."""
     allocations = [node for node in graph.nodes if type(node) is Allocate and _is_small(node)]
-    unused = [allocation for allocation in allocations if not allocation.result()]
+    unused = [allocation for allocation in allocations if not result_of(allocation)]
     for allocation in unused:
         graph.bypass(allocation)
-    objects = _confined({result: node for node in allocations if (result := node.result())})
+    objects = _confined({result: node for node in allocations if (result := result_of(node))})
     if not objects:
         return bool(unused)
 

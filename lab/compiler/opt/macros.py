@@ -15,7 +15,7 @@ from lab.compiler.ir.lowered import CallAllocator, Increment, ReadThread
 from lab.compiler.ir.memory import Allocate, Location, Lock, Monitor, Store
 from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.types import INT, LENGTH, NOT_NULL
-from lab.compiler.ir.values import Address, Phi, Result
+from lab.compiler.ir.values import Address, Phi, Result, result_of
 from lab.compiler.runtime import abi, layout
 
 SLOW_PATH_PROBABILITY = 1e-4
@@ -72,7 +72,7 @@ def _allocate(graph: Graph, node: Allocate) -> Control:
         graph.insert(Proj(branch, True)), state, node.reason, class_id, length, *node.object_states()
     )
     merge = graph.insert(Region(fast, graph.insert(slow)))
-    if result := node.result():
+    if result := result_of(node):
         new = graph.insert(Phi("A", merge, top, graph.insert(Result(slow, NOT_NULL))))
         new.type = result.type
         graph.replace(result, new)

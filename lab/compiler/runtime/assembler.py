@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from lab.compiler.classfile.bytecode import BRANCHES
+from lab.compiler.classfile.bytecode import BRANCHES, PREFIX_OF_KIND
 from lab.compiler.classfile.descriptors import KIND_OF, SLOTS, class_name_of
 from lab.compiler.classfile.model import Code, Constant, Instruction, MemberRef, Method
 
@@ -21,7 +21,6 @@ BOXES = {
 
 PRIMITIVE_IN = {f"L{box};": primitive for primitive, (box, _) in BOXES.items()}
 
-_PREFIX = dict(zip("IJFDA", "ilfda", strict=True)) | {"V": ""}
 _SCRATCH_SLOTS = 4
 
 
@@ -30,7 +29,7 @@ def slots(descriptors: Iterable[str]) -> int:
 
 
 def _prefix(descriptor: str) -> str:
-    return _PREFIX[KIND_OF[descriptor[0]]]
+    return PREFIX_OF_KIND[KIND_OF[descriptor[0]]]
 
 
 class Assembler:

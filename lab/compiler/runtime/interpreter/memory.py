@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from lab.compiler.classfile.bytecode import ELEMENT_OF_PREFIX
 from lab.compiler.classfile.model import ABSTRACT, Instruction
 from lab.compiler.runtime.activations import Slots
 from lab.compiler.runtime.classes import Field
@@ -16,7 +17,6 @@ from lab.compiler.runtime.objects import absent, java_name
 if TYPE_CHECKING:
     from lab.compiler.runtime.interpreter.routine import Routine
 
-_ELEMENT_OF_PREFIX = dict(zip("ilfdabcs", "IJFDLBCS", strict=True))
 _NARROWINGS: dict[str, Callable[[int], int]] = {
     "Z": lambda value: value & 1,
     "B": to_byte,
@@ -97,7 +97,7 @@ def _static(routine: Routine, instruction: Instruction) -> Step:
 
 def _element(routine: Routine, instruction: Instruction) -> Step:
     vm, words, (_, op, _, following) = routine.vm, routine.vm.heap.words, instruction
-    view, shift, is_wide, narrow = _access(routine, _ELEMENT_OF_PREFIX[op[0]])
+    view, shift, is_wide, narrow = _access(routine, ELEMENT_OF_PREFIX[op[0]])
     checks_type = op == "aastore"
 
     def load(frame: Frame, stack: Slots, local: Slots) -> int:
@@ -196,7 +196,7 @@ def _type_test(routine: Routine, instruction: Instruction) -> Step:
 LINKERS: dict[str, Linker] = {
     **dict.fromkeys(["getfield", "putfield"], _field),
     **dict.fromkeys(["getstatic", "putstatic"], _static),
-    **{f"{prefix}a{verb}": _element for prefix in _ELEMENT_OF_PREFIX for verb in ("load", "store")},
+    **{f"{prefix}a{verb}": _element for prefix in ELEMENT_OF_PREFIX for verb in ("load", "store")},
     "arraylength": _array_length,
     "new": _new,
     "newarray": _new_array,
