@@ -10,6 +10,7 @@ from lab.service.work import work_once
 from lab.settings import settings
 from lab.store.database import end_idle_transactions, transaction
 from lab.store.results import tune_collector
+from lab.subjects import standby
 from workers.heartbeat import Heartbeat
 
 SWEEP_SECONDS = min(settings().lease_seconds / 4, 5)
@@ -49,6 +50,10 @@ def _prepare(**_: object) -> None:
         logging.getLogger(name).setLevel(logging.WARNING)
 
 
+def _dismiss_subject(**_: object) -> None:
+    standby.dismiss()
+
+
 def work(task: Task) -> None:
     if not explanations.work_once():
         work_once(task.request.hostname)
@@ -60,8 +65,17 @@ def fire_schedules() -> None:
     schedules.fire_due()
 
 
+def _wake_the_next(sender: Task, **_: object) -> None:
+    """A tick that was waiting counted as a message, so its slot was sent none."""
+    if sender.name in (broker.FIRE_SCHEDULES, broker.TIDY):
+        with transaction() as session:
+            fleet.wake(session)
+
+
 signals.worker_init.connect(_keep_to_itself)
 signals.worker_init.connect(_prepare)
+signals.task_postrun.connect(_wake_the_next)
+signals.worker_process_shutdown.connect(_dismiss_subject)
 signals.beat_init.connect(_start_notifying)
 app.task(work, name=broker.WORK, bind=True)
 app.task(sweeper.sweep, name=broker.SWEEP)

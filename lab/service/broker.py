@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from celery import Celery
+from kombu.connection import ConnectionPool
 from sqlalchemy import NullPool, create_engine
 
 from lab.settings import settings
@@ -40,12 +41,14 @@ def application() -> Celery:
     return app
 
 
-def send(task: str, times: int) -> None:
-    app = _sender(settings().broker_url, os.getpid())
-    with app.connection_for_write() as connection:
+def top_up(wanted: int) -> None:
+    """Send WORK until that many messages wait. A surplus would pass from shard to shard, and only grow."""
+    app, connections = _sender(settings().broker_url, os.getpid())
+    with connections.acquire() as connection:  # type: ignore[no-untyped-call]
         connection.ensure_connection(max_retries=0)
-        for _ in range(times):
-            app.send_task(task, connection=connection)
+        waiting = connection.default_channel.queue_declare(app.conf.task_default_queue).message_count
+        for _ in range(wanted - waiting):
+            app.send_task(WORK, connection=connection)
 
 
 def prepare() -> None:
@@ -75,8 +78,9 @@ def _execute(statement: str) -> None:
 
 
 @lru_cache(maxsize=1)
-def _sender(_url: str, _process: int) -> Celery:
-    return application()
+def _sender(_url: str, _process: int) -> tuple[Celery, ConnectionPool]:
+    app = application()
+    return app, app.connection_for_write().Pool()
 
 
 def _embedded_options() -> dict[str, Any]:

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import case, delete, func, null, select, union_all
 from sqlalchemy.orm import Session
 
 from lab.service import broker, builds
 from lab.store.columns import utcnow
 from lab.store.database import after_commit, upsert
-from lab.store.models import BUILT_IN_SUBJECT, Explanation, Mark, Patch, Run, Shard, Status, Worker
+from lab.store.models import ACTIVE, BUILT_IN_SUBJECT, Explanation, Mark, Patch, Run, Shard, Status, Worker
 from lab.subjects.sandbox import isolation
 
 HEARTBEAT_SECONDS = 5
@@ -19,6 +19,17 @@ SUBJECTS = (BUILT_IN_SUBJECT,)
 _SILENCE = timedelta(seconds=3 * HEARTBEAT_SECONDS)
 _FORGOTTEN = timedelta(days=1)
 _BEAT = "beat"
+# How many shards and explanations have each status, by the build that they need.
+_UNFINISHED = union_all(
+    select(Shard.status, case((Patch.subject.not_in(SUBJECTS), Patch.source_hash)), func.count())
+    .join_from(Shard, Run)
+    .join(Patch)
+    .where(Shard.status.in_(ACTIVE))
+    .group_by(Shard.status, Patch.subject, Patch.source_hash),
+    select(Explanation.status, null(), func.count())
+    .where(Explanation.status.in_(ACTIVE))
+    .group_by(Explanation.status),
+)
 
 log = logging.getLogger(__name__)
 
@@ -52,12 +63,8 @@ def live_workers(session: Session) -> Sequence[Worker]:
 def lacking(session: Session, wanted: Sequence[Patch]) -> list[Patch]:
     """Those patches whose build no live worker has."""
     built = [patch for patch in wanted if patch.subject not in SUBJECTS]
-    offered = _offered(live_workers(session)) if built else set()
+    offered = {content for worker in live_workers(session) for content in worker.builds.values()}
     return [patch for patch in built if patch.source_hash not in offered]
-
-
-def _offered(workers: Sequence[Worker]) -> set[str]:
-    return {content for worker in workers for content in worker.builds.values()}
 
 
 def record_beat(session: Session) -> None:
@@ -78,29 +85,27 @@ def shard_count(session: Session, status: Status) -> int:
 
 
 def wake(session: Session) -> None:
-    """After the commit, send a message for each idle slot that has a shard to take.
+    """After the commit, see that a message waits for each idle slot that has something to take.
 
     No more than that, so that a sweep or a schedule never waits behind a long queue of messages.
     """
     workers = live_workers(session)
-    idle = sum(worker.slots for worker in workers) - _task_count(session, Status.RUNNING)
-    queued = select(Patch.source_hash).select_from(Shard).join(Run).join(Patch)
-    built = session.scalars(queued.where(Shard.status == Status.QUEUED, Patch.subject.not_in(SUBJECTS))).all()
-    if not _offered(workers).isdisjoint(built):
-        wanted = idle  # A message cannot choose its worker, and only some have that build.
-    else:
-        wanted = min(idle, _task_count(session, Status.QUEUED) - len(built))
-    if wanted > 0:
-        after_commit(session, lambda: _send(wanted))
+    running, queued, is_scarce = 0, 0, False
+    for status, build, count in session.execute(_UNFINISHED):
+        having = [worker for worker in workers if build is None or build in worker.builds.values()]
+        if status is Status.RUNNING:
+            running += count
+        elif having:
+            queued += count
+            is_scarce |= len(having) < len(workers)
+    idle = sum(worker.slots for worker in workers) - running
+    # A message cannot choose its worker, so for a build that only some have, all are woken.
+    if (wanted := idle if is_scarce else min(idle, queued)) > 0:
+        after_commit(session, lambda: _top_up(wanted))
 
 
-def _task_count(session: Session, status: Status) -> int:
-    explanations = select(func.count(Explanation.id)).where(Explanation.status == status)
-    return shard_count(session, status) + session.scalars(explanations).one()
-
-
-def _send(times: int) -> None:
+def _top_up(wanted: int) -> None:
     try:
-        broker.send(broker.WORK, times)
+        broker.top_up(wanted)
     except Exception as error:  # Each transport has its own. The work is stored, and a sweep will find it.
         log.warning("The broker cannot be reached, so workers will be woken later: %s", error)

@@ -46,8 +46,10 @@ def restart_postgresql(lab, worker):
 
 def deliver_tasks_twice(lab, worker):
     """Messages carry nothing, so these are copies of all that were sent."""
+    app = broker.application()
     for task in (broker.WORK, broker.SWEEP, broker.FIRE_SCHEDULES):
-        broker.send(task, 10)
+        for _ in range(10):
+            app.send_task(task)
 
 
 def freeze_a_worker_past_its_lease(lab, worker):

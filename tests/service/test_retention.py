@@ -50,7 +50,7 @@ def test_only_cases_that_nothing_points_to_expire_and_they_can_be_measured_again
 
 @only_sqlite
 def test_delivered_messages_are_pruned_and_waiting_ones_are_not(scripted_lab):
-    broker.send(broker.WORK, 3)
+    broker.top_up(3)
     app = broker.application()
     with app.connection_for_read() as connection:
         connection.default_channel.basic_get(app.conf.task_default_queue, no_ack=True)

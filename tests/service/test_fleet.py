@@ -1,0 +1,48 @@
+from sqlalchemy import update
+
+from lab.service import broker, fleet, leases
+from lab.store.models import Patch, Worker
+
+
+def waiting():
+    app = broker.application()
+    with app.connection_for_write() as connection:
+        return connection.default_channel.queue_declare(app.conf.task_default_queue).message_count
+
+
+def test_a_message_waits_for_each_idle_slot_with_a_shard_however_often_workers_are_woken(scripted_lab):
+    lab = scripted_lab
+    lab.call(fleet.heartbeat, "three slots", 3)
+    lab.submit(flags=["-XX:Rounds=2"])
+    assert waiting() == 2
+    lab.submit(flags=["-XX:Rounds=3"], base_flags=["-XX:Rounds=4"])
+    for _ in range(3):
+        lab.call(fleet.wake)
+        assert waiting() == 3
+
+
+def test_a_busy_slot_is_sent_no_message(scripted_lab):
+    lab = scripted_lab
+    lab.submit(flags=["-XX:Rounds=2"])
+    lab.call(leases.claim, "one slot", fleet.SUBJECTS)
+    lab.call(fleet.heartbeat, "one slot", 1)
+    lab.call(fleet.wake)
+    assert waiting() == 0
+
+
+def test_all_are_woken_for_a_build_that_only_some_workers_have(scripted_lab):
+    lab = scripted_lab
+    lab.submit(flags=["-XX:Rounds=2"])
+    lab.call(lambda session: session.execute(update(Patch).values(subject="gcc", source_hash="content")))
+
+    def woken_once_it_is_with(worker):
+        has_it = update(Worker).filter_by(name=worker).values(builds={"gcc/default": "content"})
+        lab.call(lambda session: session.execute(has_it))
+        lab.call(fleet.wake)
+        return waiting()
+
+    lab.call(fleet.heartbeat, "first", 4)
+    assert woken_once_it_is_with("nobody") == 0
+    assert woken_once_it_is_with("first") == 2
+    lab.call(fleet.heartbeat, "second", 4)
+    assert woken_once_it_is_with("first") == 8
