@@ -1,11 +1,10 @@
 """How many shards a second pass through Redis and PostgreSQL, when the subject does nothing.
 
-All else is real: Celery's worker processes, leases, and a subject started in its sandbox for each shard.
+All else is real: Celery's worker processes, leases, and a subject in its sandbox.
 """
 
 import json
 import os
-import signal
 import sys
 import time
 from pathlib import Path
@@ -41,7 +40,7 @@ def shards_a_second(scratch: Path) -> None:
         empty_lab(scratch / "home", database_url=postgres.new_database(), broker_url=redis.url),
     ):
         _set_up(scratch)
-        with running(worker, stop=signal.SIGKILL):  # A warm shutdown of this pool takes over 30 seconds.
+        with running(worker):
             wait_until(_has_worker, "the worker")
             _measure("warm-up", method="c?")
             busy = _busy_seconds()

@@ -12,7 +12,6 @@ import tempfile
 import time
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 from statistics import median
 
 from lab.analysis import experiment
@@ -58,13 +57,13 @@ def measure_runs(head: patches.Draft, *, slower: bool) -> int:
     return job.id
 
 
-def trials(job_id: int, count: int, budget: float, scratch: Path) -> Counter[str]:
+def trials(job_id: int, count: int, budget: float) -> Counter[str]:
     with transaction() as session:
         [comparison] = get(session, Job, job_id).comparisons
         exact = comparisons.summary(comparison)
         assert exact and exact.cases.compared and not exact.cases.changed, "Only the time may differ."
         plan = timings.plan(session, comparison)
-        stopwatch = work.stopwatch_of(session, comparison, scratch)
+        stopwatch = timings.stopwatch(session, comparison)
     tally, durations = Counter[str](), []
     for _ in range(count):
         started = time.monotonic()
@@ -97,10 +96,10 @@ def main() -> None:
         head = patches.at_revision(patches.HEAD)
         print(cpu.identity())
         if options.slower:
-            found = trials(measure_runs(head, slower=True), options.slower, options.budget, Path(home))
+            found = trials(measure_runs(head, slower=True), options.slower, options.budget)
             print(f"A verifier 10% slower: caught in {found['verify_time']} of {options.slower}")
         if options.same:
-            found = trials(measure_runs(head, slower=False), options.same, options.budget, Path(home))
+            found = trials(measure_runs(head, slower=False), options.same, options.budget)
             print(f"A patch against itself: {found['alerts']} false alerts in {options.same}")
 
 

@@ -37,6 +37,8 @@ Behind those, in the order in which a job meets them:
     runs         share or create a run, move it through its stages, store its results
     leases       claim, renew and complete a shard
     work         what a worker does with a shard
+    workloads    the command and the files of a run's subject
+    stages       what the subject is asked in each stage
     timings      queue a comparison's pairs, and add what they found
     broker       the Celery application
 """

@@ -4,18 +4,16 @@ Storing that for every case would dwarf the results, so a worker compiles the ca
 asks. That goes ahead of any shard, since a person is waiting, and the answer is kept.
 """
 
-import tempfile
 import time
 from contextlib import suppress
 from datetime import timedelta
-from pathlib import Path
 
 from sqlalchemy import select, update
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from lab.analysis.cases import METHOD, OK, CaseResult
-from lab.service import fleet, leases, work
+from lab.service import fleet, leases, workloads
 from lab.service.leases import LeaseLost
 from lab.settings import settings
 from lab.store import results
@@ -123,15 +121,12 @@ class _Attempt:
             self._write(status=Status.DONE, content=made.model_dump())
 
     def _compile(self) -> Compilation:
-        with tempfile.TemporaryDirectory(prefix="lab-explain-") as scratch:
-            with transaction() as session:
-                asked = get(session, Explanation, self._id)
-                run = asked.run
-                measured = results.load_case(session, asked.case_name, [run.id])[run.id]
-                launch = work.launch_of(session, run.patch)
-                workload = work.workload_of(session, run, work.write_profiles(session, run, Path(scratch)))
-            with Subject(launch, workload, self._pulse) as subject:
-                return compile_again(subject, measured)
+        with transaction() as session:
+            asked = get(session, Explanation, self._id)
+            measured = results.load_case(session, asked.case_name, [asked.run_id])[asked.run_id]
+            launch, workload = workloads.of_run(session, asked.run)
+        with Subject(launch, workload, self._pulse) as subject:
+            return compile_again(subject, measured)
 
     def _pulse(self) -> None:
         if time.monotonic() - self._renewed >= settings().lease_seconds / 4:

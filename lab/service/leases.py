@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from sqlalchemy import select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, and_, select, update
+from sqlalchemy.orm import Session, joinedload, undefer
 
 from lab.service import runs
 from lab.settings import settings
 from lab.store.columns import utcnow
 from lab.store.database import lock
-from lab.store.models import ACTIVE, Patch, Run, Shard, Status
+from lab.store.models import ACTIVE, Corpus, Patch, Run, Shard, Status
 from lab.subjects import cpu
 
 MAX_ATTEMPTS = 3
@@ -51,16 +51,28 @@ def claim(session: Session, worker: str, subjects: Sequence[str], builds: Sequen
     return Lease(*taken) if taken else None
 
 
+def shard(session: Session, lease: Lease) -> Shard:
+    """With all that working on it needs, so that it can be read after the transaction."""
+    run = joinedload(Shard.run).options(
+        joinedload(Run.patch), joinedload(Run.corpus).undefer(Corpus.expected)
+    )
+    held = session.scalar(select(Shard).where(_is_held(lease)).options(undefer(Shard.cases), run))
+    if held is None:
+        raise LeaseLost
+    return held
+
+
 def renew(session: Session, lease: Lease, cases_done: int) -> None:
     _write(session, lease, lease_expires_at=expiry(), cases_done=cases_done)
 
 
-def complete(session: Session, lease: Lease, output: object, cases_done: int) -> None:
+def complete(session: Session, lease: Lease, output: object, cases_done: int) -> Run:
     run = lock(session, Run, lease.run_id)
     _write(session, lease, status=Status.DONE, output=output, cases_done=cases_done, cpu=cpu.identity())
     if run.status in ACTIVE:
         run.worker_seconds += time.monotonic() - lease.taken_at
     runs.advance(session, run)
+    return run
 
 
 def fail(session: Session, lease: Lease, error: str) -> None:
@@ -101,6 +113,9 @@ def expiry() -> datetime:
 
 
 def _write(session: Session, lease: Lease, **values: object) -> None:
-    held = update(Shard).filter_by(id=lease.shard_id, attempts=lease.attempt, status=Status.RUNNING)
-    if session.scalar(held.values(**values).returning(Shard.id)) is None:
+    if session.scalar(update(Shard).where(_is_held(lease)).values(**values).returning(Shard.id)) is None:
         raise LeaseLost
+
+
+def _is_held(lease: Lease) -> ColumnElement[bool]:
+    return and_(Shard.id == lease.shard_id, Shard.attempts == lease.attempt, Shard.status == Status.RUNNING)

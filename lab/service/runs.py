@@ -33,7 +33,7 @@ from lab.store.models import (
 _CASE_WEIGHT = 20
 _LIGHTEST_SHARD = 10_000
 _HEAVIEST_SHARD = 100_000
-_SHARDS_A_RUN = 16
+_SHARDS_A_RUN = 32
 _PROGRAMS_A_SHARD = 4
 
 

@@ -1,6 +1,6 @@
 """A comparison's timed metrics. Its pairs are one shard, so they are leased and fenced, and share one CPU."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pydantic import TypeAdapter
@@ -12,10 +12,11 @@ from lab.analysis.comparison import Change, MetricSummary, Summary, amended, ran
 from lab.analysis.experiment import Findings, Plan
 from lab.analysis.metrics import Metric
 from lab.analysis.verdicts import Verdict
-from lab.service import fleet, runs
+from lab.service import fleet, runs, workloads
 from lab.settings import settings
 from lab.store import results
 from lab.store.models import ACTIVE, BUILT_IN_SUBJECT, Comparison, Job, Shard, Stage, Status
+from lab.subjects.pairs import Stopwatch
 
 FINDINGS = TypeAdapter(Findings)
 _SUMMARY = TypeAdapter(Summary)
@@ -59,6 +60,13 @@ def plan(session: Session, comparison: Comparison) -> Plan:
         tests=sum(len(timed(each)) for each in comparison.job.comparisons),
         same_cpu=base.cpu is not None and base.cpu == candidate.cpu,
     )
+
+
+def stopwatch(
+    session: Session, comparison: Comparison, pulse: Callable[[], None] = lambda: None
+) -> Stopwatch:
+    base, candidate = (workloads.of_run(session, run) for run in (comparison.base, comparison.candidate))
+    return Stopwatch(base, candidate, [each.metric.name for each in timed(comparison)], pulse)
 
 
 def finish(session: Session, job: Job) -> bool:

@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection, Engine, create_engine, event, func, select, update
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -24,6 +25,7 @@ from lab.store.models import Base, Record
 
 R = TypeVar("R", bound=Record)
 
+_IDS = range(1, 2**31)  # PostgreSQL raises an error for a number that its column cannot hold.
 _MIGRATION_LOCK = int.from_bytes(b"jitlab")
 
 
@@ -51,12 +53,11 @@ def _engine(url: str, _process: int) -> Engine:
 def end_idle_transactions(seconds: float) -> None:
     """Have PostgreSQL drop the locks of this process, and of its forks, if it freezes in a transaction."""
 
-    @event.listens_for(Engine, "begin")
-    def limit(connection: Connection) -> None:
-        if connection.dialect.name == "postgresql":
-            connection.exec_driver_sql(
-                f"SET LOCAL idle_in_transaction_session_timeout = {1000 * seconds:.0f}"
-            )
+    @event.listens_for(Engine, "connect")
+    def limit(connection: DBAPIConnection, _record: object) -> None:
+        if not isinstance(connection, sqlite3.Connection):
+            connection.cursor().execute(f"SET idle_in_transaction_session_timeout = {1000 * seconds:.0f}")
+            connection.commit()
 
 
 def new_session() -> Session:
@@ -76,8 +77,8 @@ def after_commit(session: Session, action: Callable[[], None]) -> None:
     event.listen(session, "after_commit", lambda _: action(), once=True)
 
 
-def get(session: Session, model: type[R], record_id: int) -> R:
-    record = session.get(model, record_id) if 0 < record_id < 2**31 else None
+def get(session: Session, model: type[R], record_id: int, *, afresh: bool = False) -> R:
+    record = session.get(model, record_id, populate_existing=afresh) if record_id in _IDS else None
     if record is None:
         raise NotFound(f"There is no {model.__name__.lower()} {record_id}.")
     return record
@@ -85,11 +86,10 @@ def get(session: Session, model: type[R], record_id: int) -> R:
 
 def lock(session: Session, model: type[R], record_id: int) -> R:
     """Return a record as it is now, and keep other writers from it until the transaction ends."""
-    record = get(session, model, record_id)
-    touch = update(model).where(model.id == record_id).values(created_at=model.created_at)
-    session.execute(touch, execution_options={"synchronize_session": False})
-    session.refresh(record)
-    return record
+    if record_id in _IDS:
+        touch = update(model).where(model.id == record_id).values(created_at=model.created_at)
+        session.execute(touch, execution_options={"synchronize_session": False})
+    return get(session, model, record_id, afresh=True)
 
 
 def upsert(session: Session, model: type[Base]) -> postgresql.Insert | sqlite.Insert:

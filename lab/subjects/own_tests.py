@@ -40,7 +40,7 @@ def build_own_tests(source: Source, root: Path) -> None:
     (root / _OUTPUT).mkdir()
     sandbox = Sandbox(root, settings().subject_megabytes)
     command = ["sh", "-c", _SCRIPT, "javac", *files]
-    with closing(Process(command, {"MALLOC_ARENA_MAX": "2"}, sandbox, pulse=lambda: None)) as process:
+    with closing(Process(command, {"MALLOC_ARENA_MAX": "2"}, sandbox)) as process:
         process.exchange(b"", settings().case_seconds)
 
 

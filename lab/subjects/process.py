@@ -35,15 +35,7 @@ class SubjectKilled(SubjectBroke):
 
 
 class Process:
-    def __init__(
-        self,
-        command: Sequence[str],
-        variables: Mapping[str, str],
-        sandbox: Sandbox,
-        pulse: Callable[[], None],
-    ) -> None:
-        """`pulse` is called at least twice a second during a wait, and may raise to end it."""
-        self._pulse = pulse
+    def __init__(self, command: Sequence[str], variables: Mapping[str, str], sandbox: Sandbox) -> None:
         self._output = bytearray()
         self._log = b""
         folder = sandbox.folder
@@ -63,8 +55,11 @@ class Process:
         for pipe in pipes:
             os.set_blocking(pipe.fileno(), False)
 
-    def exchange(self, request: bytes, seconds: float) -> bytes:
-        """Send `request`, which may be empty, and return the next line."""
+    def exchange(self, request: bytes, seconds: float, pulse: Callable[[], None] = lambda: None) -> bytes:
+        """Send `request`, which may be empty, and return the next line.
+
+        `pulse` is called at least twice a second during the wait, and may raise to end it.
+        """
         deadline = time.monotonic() + seconds
         with selectors.PollSelector() as selector:
             selector.register(self._stdout, selectors.EVENT_READ)
@@ -72,7 +67,7 @@ class Process:
             selector.register(self._stdin, selectors.EVENT_WRITE)
             complete = b"\n" in self._output
             while not complete:
-                self._pulse()
+                pulse()
                 if (left := deadline - time.monotonic()) <= 0:
                     raise SubjectTimedOut(f"no answer within {seconds:g} seconds")
                 ready = {key.fd for key, _ in selector.select(min(left, _PULSE_SECONDS))}

@@ -82,6 +82,7 @@ def works(how: Isolation) -> bool:
         return subprocess.run(command, input=b"", capture_output=True, start_new_session=True).returncode == 0
 
 
+@cache
 def _system() -> list[Path]:
     folders = (path for pattern in _SYSTEM for path in Path("/").glob(pattern))
     return [*folders, Path(sys.prefix), Path(sys.base_prefix)]
@@ -99,7 +100,7 @@ def _visible(named: Iterable[Path]) -> list[Path]:
 
 def _without(path: Path, secrets: set[Path]) -> Iterator[Path]:
     """Landlock cannot take a part away from a folder, so one that holds a secret is given piece by piece."""
-    if not any(secret.is_relative_to(path) for secret in secrets):
+    if not any(_is_within(secret, [path]) for secret in secrets):
         yield path
     elif path not in secrets and path.is_dir():
         for part in path.iterdir():
@@ -116,4 +117,5 @@ def _links(path: Path) -> Iterator[Path]:
 
 
 def _is_within(path: Path, folders: Iterable[Path]) -> bool:
-    return any(map(path.is_relative_to, folders))
+    """`Path.is_relative_to` is so slow that it would take a third of starting a subject."""
+    return any(path.parts[: len(folder.parts)] == folder.parts for folder in folders)

@@ -59,7 +59,7 @@ def install(source: Source, root: Path) -> None:
     build_own_tests(source, root)
     sandbox = Sandbox(root, settings().subject_megabytes, forks=False)
     command = [sys.executable, "-I", "-c", _PRECOMPILE]
-    with suppress(SubjectBroke), closing(Process(command, {}, sandbox, pulse=lambda: None)) as process:
+    with suppress(SubjectBroke), closing(Process(command, {}, sandbox)) as process:
         process.exchange(b"", settings().lease_seconds / 2)  # Without it, a start is only slower.
 
 
@@ -85,16 +85,19 @@ class Subject:
     def __init__(self, launch: Launch, workload: Workload, pulse: Callable[[], None] = lambda: None) -> None:
         self._launch = launch
         self._workload = workload
-        self._pulse = pulse
+        self.pulse = pulse
+        self._scratch = tempfile.TemporaryDirectory(prefix="lab-subject-", ignore_cleanup_errors=True)
         self._settings = settings()
         self._process: Process | None = None
         self.metrics: list[protocol.Declared] | None = None  # From its hello.
 
     def __enter__(self) -> Self:
-        self._scratch = tempfile.TemporaryDirectory(prefix="lab-subject-", ignore_cleanup_errors=True)
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._stop()
         self._scratch.cleanup()
 
@@ -130,7 +133,7 @@ class Subject:
         process = self._process or self._start()
         line = json.dumps(request, default=str).encode() + b"\n" if request else b""
         try:
-            return _parse(process.exchange(line, patience * self._settings.case_seconds), reply)
+            return _parse(process.exchange(line, patience * self._settings.case_seconds, self.pulse), reply)
         except SubjectBroke:
             self._stop()
             raise
@@ -139,7 +142,7 @@ class Subject:
         launch = self._launch
         readable = [*launch.readable, *self._workload.files]
         sandbox = Sandbox(Path(self._scratch.name), self._settings.subject_megabytes, readable, launch.forks)
-        self._process = process = Process(launch.command, launch.variables, sandbox, self._pulse)
+        self._process = process = Process(launch.command, launch.variables, sandbox)
         doing = "The subject did not start"
         try:
             hello = self._ask_once(None, protocol.Hello, _SLOW_REQUEST)

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import update
 
-from lab.service import alerts, fleet, jobs, leases, sweeper, work
+from lab.service import alerts, fleet, jobs, leases, stages, sweeper, work
 from lab.store.columns import utcnow
 from lab.store.database import get
 from lab.store.models import Priority, Run, Shard
@@ -84,6 +84,6 @@ def test_the_sweeper_ends_a_job_whose_last_worker_died_before_comparing(scripted
 @only_sqlite
 def test_a_patch_that_hangs_everywhere_is_given_up(scripted_lab, monkeypatch):
     monkeypatch.setenv("LAB_CASE_SECONDS", "1")
-    monkeypatch.setattr(work, "MAX_TIMEOUTS_A_SHARD", 1)
+    monkeypatch.setattr(stages, "MAX_TIMEOUTS_A_SHARD", 1)
     report = scripted_lab.compare(flags=["-XX:Misbehave=hang,*"], method="p/Util.*")
     assert (report.status, report.error[:25]) == ("failed", "Given up after 1 timeouts")

@@ -60,7 +60,7 @@ def outcome(subject, code):
 
 
 def printed(command, folder, *readable):
-    with closing(Process(command, {}, Sandbox(folder, 4096, readable), pulse=int)) as started:
+    with closing(Process(command, {}, Sandbox(folder, 4096, readable))) as started:
         return started.exchange(b"", 120).decode()
 
 
@@ -141,7 +141,7 @@ def sleepers(pid):
 def test_what_a_subject_started_ends_with_it(how, tmp_path):
     leaving = [] if how is Isolation.NONE else ["setsid sleep 600 &"]
     command = [*STARTS_A_CHILD[:2], " ".join([*leaving, STARTS_A_CHILD[2]])]
-    with closing(Process(command, {}, Sandbox(tmp_path, 500), pulse=int)) as started:
+    with closing(Process(command, {}, Sandbox(tmp_path, 500))) as started:
         started.exchange(b"", 60)
         wait_until(lambda: sleepers(os.getpid()), "the child")
         family = descendants(started._process.pid)
@@ -152,7 +152,7 @@ WORKER = f"""
 import pathlib, sys, time
 from lab.subjects import process, sandbox
 process.isolation = lambda: sandbox.Isolation(sys.argv[1])
-subject = process.Process({STARTS_A_CHILD}, {{}}, sandbox.Sandbox(pathlib.Path(sys.argv[2]), 500), pulse=int)
+subject = process.Process({STARTS_A_CHILD}, {{}}, sandbox.Sandbox(pathlib.Path(sys.argv[2]), 500))
 time.sleep(600)
 """
 
