@@ -55,10 +55,9 @@ class Step:
 
 
 def has_recovered(step: Step, now: Results, metric: Metric) -> bool:
-    """Whether all that regressed is back within the tolerances. To crash or be edited is not to recover."""
-    since, moved = Step(step.before, now), step.moves(metric).keys()
-    if any(now[name].status != OK for name in moved & now.keys()) or not moved & since.values(metric).keys():
-        return False
+    """Whether all that regressed is within tolerance again. A case that cannot show it keeps its loss."""
+    comparable = Step(step.before, now).values(metric)
+    since = Step(step.before, {**step.after, **{name: now[name] for name in comparable}})
     return not step.past_tolerance(metric) & since.past_tolerance(metric)
 
 

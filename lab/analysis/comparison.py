@@ -120,6 +120,9 @@ class Summary:
             causes.insert(0, f"{count(self.cases.fixed, 'case')} stopped failing")
         return f"{self.verdict.capitalize()}: {'; '.join(causes)}."
 
+    def of(self, metric: str) -> MetricSummary | None:
+        return next((each for each in self.metrics if each.metric.name == metric), None)
+
     def _accepted_causes(self) -> Iterator[str]:
         if FAILURES in self.accepted:
             yield f"{count(self.cases.failed, 'case')} newly failed"

@@ -10,7 +10,8 @@ Bad input raises `lab.errors.LabError`, or its subclass `NotFound`; roll back, a
     reports      report: a job's state and verdict, as `lab compare` and the API give it
     comparisons  summary, changes (paged, worst first); settle ends a job whose runs have ended
     alerts       recent, unresolved, for_job, set_state
-    findings     what each alert is about, and whether a later job finds that accepted or over
+    findings     what each alert is about
+    hindsight    whether a later job finds that accepted, or over
     tolerances   metrics_of a corpus, save
     notifications  send the alerts of schedules through Apprise
     stored_runs  recent, compare any two

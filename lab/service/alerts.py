@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session, joinedload
 
 from lab.analysis.comparison import combine
 from lab.analysis.verdicts import Verdict
-from lab.service import findings, paging
+from lab.service import findings, history, paging
+from lab.service.hindsight import Hindsight
 from lab.store.columns import utcnow
 from lab.store.database import get, lock, upsert
-from lab.store.models import Alert, AlertState, Job, Schedule, Status, User
+from lab.store.models import Alert, AlertState, Delivery, Job, Schedule, Status, User
 
 UNRESOLVED = (AlertState.OPEN, AlertState.ACKNOWLEDGED)
 
@@ -20,7 +21,7 @@ def review(session: Session, job: Job) -> None:
     if job.quiet:
         return
     if job.status is not Status.FAILED:
-        looks = [findings.Hindsight(session, comparison) for comparison in job.comparisons]
+        looks = [Hindsight(session, comparison) for comparison in job.comparisons]
         for look in looks:
             look.apply_acceptances()
         if any(look.summary.accepted for look in looks):
@@ -28,14 +29,14 @@ def review(session: Session, job: Job) -> None:
             job.verdict, job.headline = whole.verdict, whole.headline
         ended = {alert for look in looks for alert in look.end_findings()} if job.history else set()
         for alert in ended | _failed_nights(session, job):
-            if alert.state in UNRESOLVED and not findings.current(session, alert):
+            if alert.state in UNRESOLVED and not findings.is_watched(session, alert):
                 set_state(session, alert.id, AlertState.RECOVERED, note=f"Job {job.id} no longer shows it.")
     if job.verdict is Verdict.REGRESSION or (job.verdict is Verdict.ERROR and job.schedule_id):
         _raise(session, job)
 
 
 def raise_unsubmitted(session: Session, schedule: Schedule, cause: str) -> None:
-    """For a night that did not even get a job. The same cause again is no news."""
+    """For a night that has no patch to raise it for. The same cause again is no news."""
     headline = f"The schedule {schedule.name} could not run. {cause}"
     if not session.scalar(select(Alert.id).where(Alert.headline == headline, Alert.state.in_(UNRESOLVED))):
         session.add(Alert(headline=headline, schedule_id=schedule.id))
@@ -46,18 +47,35 @@ def _raise(session: Session, job: Job) -> None:
     # Updating the alert that is there also locks it.
     one = new.on_conflict_do_update(index_elements=["patch_id"], set_={"headline": Alert.headline})
     alert = lock(session, Alert, session.scalars(one.returning(Alert.id)).one())
-    regressed = job.verdict is Verdict.REGRESSION
-    # What a nightly found matters more than someone's trial of that commit, or a later failure to measure it.
-    if (alert.job and alert.job.history and not job.history) or (
-        not regressed and findings.current(session, alert)
-    ):
+    regressed, had_regressed = job.verdict is Verdict.REGRESSION, bool(findings.current(session, alert))
+    if had_regressed and not regressed:
+        if job.schedule and alert.job is not job:
+            raise_unsubmitted(session, job.schedule, job.headline or "")
         return
-    has_news = findings.record(session, alert, job)
-    is_back = alert.state is AlertState.RECOVERED or (regressed and alert.state is AlertState.ACCEPTED)
-    if has_news or is_back or job.history:
+    assert alert.job
+    if _outranks(alert.job, job):
+        return
+    is_news = (
+        findings.has_news(session, alert, job)
+        or alert.state is AlertState.RECOVERED
+        or (regressed and alert.state is AlertState.ACCEPTED)
+    )
+    # The findings stay those of the job that the alert shows, since that is what a person accepts.
+    if is_news or job.history or _outranks(job, alert.job):
+        findings.record(session, alert, job)
         alert.job, alert.headline = job, job.headline or ""
-    if (has_news or is_back) and alert.state not in UNRESOLVED:
+    if is_news and alert.state not in UNRESOLVED:
         set_state(session, alert.id, AlertState.OPEN, note=f"Job {job.id} found more.")
+    if regressed and not had_regressed:  # Whatever people were told of it, it was not this.
+        session.execute(delete(Delivery).where(Delivery.alert_id == alert.id))
+
+
+def _outranks(job: Job, other: Job) -> bool:
+    """A history says more of a patch than someone's trial, and a whole corpus more than some of its cases."""
+    if history.of_job(job) or history.of_job(other):
+        return not history.of_job(other)
+    corpora, others = ({each.candidate.corpus.name for each in it.comparisons} for it in (job, other))
+    return job.method is None and other.method is not None and others <= corpora
 
 
 def _failed_nights(session: Session, job: Job) -> set[Alert]:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from lab.analysis.cases import OK
-from lab.analysis.comparison import Change, MetricSummary, count
+from lab.analysis.comparison import FAILURES, Change, MetricSummary, count
 from lab.analysis.metrics import Metric
 from lab.analysis.verdicts import Verdict
 from lab.errors import LabError
 from lab.service import alerts, comparisons, jobs, patches
 from lab.store import results
-from lab.store.models import BUILT_IN_SUBJECT, Bisection, Comparison, Job, Priority, Status
+from lab.store.models import ACTIVE, BUILT_IN_SUBJECT, Alert, Bisection, Comparison, Job, Priority, Status
 from lab.subjects.git import Repository
 
 MAX_CASES = 50
@@ -34,6 +34,15 @@ def is_called_for(session: Session, night: Job) -> bool:
         return False
     only_commits = patch.revision and baseline.revision and patch.flags == baseline.flags
     return bool(night.verdict is Verdict.REGRESSION and only_commits and alerts.for_job(session, night))
+
+
+def is_awaited(alert: Alert) -> bool:
+    """Whether its night, or the bisection that follows, may yet have more to say."""
+    night = alert.job
+    if night is None or night.history is None:
+        return False
+    unexamined = night.status in ACTIVE or (night.status is Status.DONE and not night.followed_up)
+    return unexamined or (alert.cause is not None and alert.culprits is None)
 
 
 def start(session: Session, night: Job, git: Repository) -> None:
@@ -79,7 +88,7 @@ def _what_moved(comparison: Comparison) -> tuple[str | None, list[str] | None]:
     summary = comparisons.summary(comparison)
     assert summary
     rows = [*map(Change._make, comparison.changes or [])]
-    if failed := [row.case for row in rows if row.status != OK]:
+    if FAILURES not in summary.accepted and (failed := [row.case for row in rows if row.status != OK]):
         return None, failed[:MAX_CASES]
     metric = next(each.metric for each in summary.metrics if each.verdict is Verdict.REGRESSION)
     own = metric.parts[0] if metric.parts and metric.aggregate == "mean" else metric.name
@@ -98,13 +107,11 @@ def _is_bad(session: Session, bisection: Bisection, step: Job) -> bool | None:
         return None
     if bisection.metric is None:
         return _fails_alike(bisection.cases or [], night, tried)
-    whole, here = _summary_of(bisection.metric, night), _summary_of(bisection.metric, tried)
+    whole, here = (found and found.of(bisection.metric) for found in map(comparisons.summary, (night, tried)))
     if whole is None or here is None:
         return None
     if whole.metric.kind == "timed":
-        if not (whole.timing and here.timing and here.timing.interval):
-            return None
-        return bool(here.regressed) if bisection.cases else here.timing.change >= SHARE * whole.timing.change
+        return _slows_alike(whole, here, of_methods=bool(bisection.cases))
     return _loses_alike(session, whole.metric, night, tried)
 
 
@@ -134,9 +141,14 @@ def _loses_alike(session: Session, metric: Metric, night: Comparison, tried: Com
     return (here - good) / (bad - good) >= SHARE
 
 
-def _summary_of(name: str, comparison: Comparison) -> MetricSummary | None:
-    summary = comparisons.summary(comparison)
-    return next((each for each in summary.metrics if each.metric.name == name), None) if summary else None
+def _slows_alike(night: MetricSummary, tried: MetricSummary, *, of_methods: bool) -> bool | None:
+    if tried.timing is None:  # With the baseline's own source, as after a revert, it needed no pairs.
+        return False if tried.verdict is Verdict.UNCHANGED else None
+    if not (night.timing and tried.timing.interval):
+        return None
+    if of_methods:
+        return None if tried.verdict is Verdict.INCONCLUSIVE else bool(tried.regressed)
+    return tried.timing.change >= SHARE * night.timing.change
 
 
 def _narrow(bisection: Bisection, commit: str, bad: bool | None) -> None:

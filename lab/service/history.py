@@ -44,6 +44,11 @@ class Point:
         return Reading(self.totals[metric], self.run_id, self.corpus_version, self.cpu)
 
 
+def of_job(job: Job) -> str | None:
+    """The history that a job feeds, or whose night it looks into."""
+    return (job.night or job).history
+
+
 def names(session: Session) -> list[tuple[str, str]]:
     """Each history and corpus that have a point, the demo's last."""
     query = select(Job.history, Corpus.name).join(Job.comparisons).join(Comparison.candidate).join(Run.corpus)

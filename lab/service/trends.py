@@ -6,6 +6,7 @@ trend is like any other: it has a table of cases, and for a timed metric it rest
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import pairwise
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -20,6 +21,8 @@ from lab.service.history import Point
 from lab.store import results
 from lab.store.database import get
 from lab.store.models import ACTIVE, Alert, Comparison, Job, Priority
+
+NEWEST_VERSIONS = 3  # Of a corpus. Each costs a run to read.
 
 Results = Callable[[int], dict[str, CaseResult]]
 
@@ -60,7 +63,7 @@ def _suspicions(session: Session, tonight: Comparison) -> Iterator[tuple[Metric,
         for comparison in session.scalars(summaries)
         if (found := comparisons.summary(comparison))
         for each in found.metrics
-        if each.verdict in (Verdict.REGRESSION, Verdict.IMPROVEMENT)
+        if each.verdict in (Verdict.REGRESSION, Verdict.IMPROVEMENT) or each.metric.name in found.accepted
     }
     load = cache(partial(results.load, session))
     for metric in (each.metric for each in summary.metrics):
@@ -90,8 +93,13 @@ def _worse_since(metric: Metric, points: Sequence[Point], load: Results) -> Poin
     # An exact step was its own night's regression.
     if last and metric.worsening(last.before, last.after) > 0 and (last.gradual or not exact):
         return points[last.since]
-    start = points[max((shift.at for shift in found if not shift.gradual), default=0)]
-    return start if exact and _a_case_crept(metric, load(start.run_id), load(points[-1].run_id)) else None
+    if not exact:
+        return None
+    level = points[max((shift.at for shift in found if not shift.gradual), default=0) :]
+    # The series of a case that was edited or added starts with that version of the corpus.
+    versions = [after for before, after in pairwise(level) if before.corpus_version != after.corpus_version]
+    starts = [level[0], *versions[-NEWEST_VERSIONS:]]
+    return next((it for it in starts if _a_case_crept(metric, load(it.run_id), load(level[-1].run_id))), None)
 
 
 def _a_case_crept(metric: Metric, then: dict[str, CaseResult], now: dict[str, CaseResult]) -> bool:

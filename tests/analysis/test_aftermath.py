@@ -62,7 +62,14 @@ def test_recovery(now, recovered):
     assert has_recovered(Step(run(1000, 1000), run(1400, 1000)), run(*now), SIZE) is recovered
 
 
-def test_to_edit_the_method_that_regressed_is_not_to_recover():
-    now = run(900, 1000)
+@pytest.mark.parametrize("fate", ["edited", "removed"])
+def test_to_edit_or_remove_the_method_that_regressed_is_not_to_recover(fate):
+    now = run(900, 1001)
     now["m0"].fingerprint = "edited"
-    assert not has_recovered(Step(run(1000, 1000), run(1400, 1000)), now, SIZE)
+    if fate == "removed":
+        del now["m0"]
+    assert not has_recovered(Step(run(1000, 1000), run(1400, 1001)), now, SIZE)
+
+
+def test_a_case_that_hardly_moved_and_now_crashes_does_not_hold_up_recovery():
+    assert has_recovered(Step(run(1000, 1000), run(1400, 1001)), run(1000, None), SIZE)

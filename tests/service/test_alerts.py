@@ -4,10 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lab.service import alerts, comparisons, schedules, sweeper, tolerances
+from lab.service import alerts, comparisons, corpora, schedules, sweeper, tolerances
+from lab.service.corpora import CorpusRequest
 from lab.service.tolerances import Limits
 from lab.store.models import AlertState
-from tests.scripted.fixtures import only_sqlite
+from tests.scripted.fixtures import PROGRAMS, only_sqlite, write_jar
 
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
 
@@ -133,3 +134,59 @@ def test_an_acceptance_outlasts_timing(scripted_lab, checkout, monkeypatch):
     monkeypatch.setenv("LAB_TIMING_SECONDS", "0.01")
     assert scripted_lab.compare(**request).headline.startswith("No new regression. Accepted earlier")
     assert states(scripted_lab) == ["accepted"]
+
+
+@only_sqlite
+def test_measuring_one_case_again_neither_narrows_nor_reopens_the_alert(scripted_lab, checkout):
+    for edit in (("= 4", "= 2"), ("= 2", "= 4")):
+        checkout.edit(*edit)
+        checkout.commit("Tune")
+    diff = checkout.diff("= 4", "= 5")
+    whole = scripted_lab.compare(diff=diff).job
+    scripted_lab.compare(diff=diff, method="*.small")
+    accept(scripted_lab)
+    assert scripted_lab.compare(diff=diff).verdict == "unchanged"
+    assert scripted_lab.compare(diff=diff, method="*.large", base="HEAD~1").verdict == "regression"
+    assert [(alert.job_id, alert.state) for alert in scripted_lab.call(alerts.recent).items] == [
+        (whole, "accepted")
+    ]
+
+
+@only_sqlite
+def test_what_only_a_one_off_job_found_does_not_keep_a_nights_alert_open(
+    scripted_lab, checkout, night, tmp_path
+):
+    scripted_lab.call(corpora.add, CorpusRequest("other", [write_jar(tmp_path / "other.jar", PROGRAMS)]))
+    checkout.edit("= 4", "= 5")
+    checkout.commit("Grow")
+    scripted_lab.compare(corpora=["other"])
+    night()
+    night("= 5", "= 4")
+    assert states(scripted_lab) == ["recovered"]
+
+
+@only_sqlite
+def test_an_acceptance_ends_when_its_one_case_is_mended(scripted_lab, checkout, night):
+    checkout.edit(
+        "size * tuning.EXPANSION", 'tuning.EXPANSION * 100 if "small" in case else 10**6', "subject.py"
+    )
+    night("What", "All")
+    assert night("= 4", "= 6").verdict == "regression"
+    accept(scripted_lab)
+    assert night("= 6", "= 4").verdict == "unchanged", "the total hardly moves"
+    assert night("= 4", "= 6").verdict == "regression"
+
+
+@only_sqlite
+def test_a_night_that_fails_alerts_though_its_patch_had_an_accepted_alert(
+    scripted_lab, checkout, night, tmp_path
+):
+    checkout.edit("def open(self, classes,", "def open(self, classes, classpath=(),", "subject.py")
+    checkout.edit("self.profiled =", "assert not classpath\n        self.profiled =", "subject.py")
+    night("= 4", "= 5")
+    accept(scripted_lab)
+    jar = write_jar(tmp_path / "more.jar", PROGRAMS)
+    scripted_lab.call(corpora.add, CorpusRequest("other", [jar], [jar]))
+    scripted_lab.call(schedules.add_to_nightly, "other")
+    assert night().verdict == "error"
+    assert states(scripted_lab) == ["accepted", "open"]

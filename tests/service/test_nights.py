@@ -2,10 +2,11 @@ from itertools import pairwise
 
 import pytest
 
-from lab.service import alerts, jobs, nights, schedules
+from lab.service import alerts, corpora, jobs, nights, schedules
+from lab.service.corpora import CorpusRequest
 from lab.service.schedules import ScheduleRequest
 from lab.store.models import AlertState
-from tests.scripted.fixtures import Checkout, only_sqlite
+from tests.scripted.fixtures import PROGRAMS, Checkout, only_sqlite, write_jar
 
 SIZE = "size * tuning.EXPANSION"
 
@@ -133,7 +134,50 @@ def test_a_timed_step_that_its_night_missed_alerts_only_when_pairs_agree(scripte
 def test_a_slowdown_is_bisected_with_pairs(scripted_lab, checkout, monkeypatch):
     monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
     night(scripted_lab)
+    commit(checkout, "What", "All")
+    commit(checkout, "All", "What")  # The baseline's source again, which needs no pairs to be found good.
     culprit = commit(checkout, "PACE = 100", "PACE = 110")
     harmless(checkout)
     night(scripted_lab)
     assert the_alert(scripted_lab).culprits == [culprit]
+
+
+@only_sqlite
+def test_an_accepted_failure_is_not_what_gets_bisected(scripted_lab, checkout):
+    night(scripted_lab)
+    commit(checkout, '"hello"', '"goodbye"')
+    scripted_lab.compare()
+    scripted_lab.call(alerts.set_state, 1, AlertState.ACCEPTED)
+    culprit = commit(checkout, "EXPANSION = 4", "EXPANSION = 5")
+    night(scripted_lab)
+    assert scripted_lab.call(alerts.recent).items[0].culprits == [culprit]
+
+
+@only_sqlite
+def test_a_trial_of_the_same_commit_leaves_a_trends_alert_to_its_history(scripted_lab, checkout, tmp_path):
+    night(scripted_lab)
+    for old, new in pairwise(["4", "4.012", "4.024"]):
+        commit(checkout, f"EXPANSION = {old}\n", f"EXPANSION = {new}\n")
+        night(scripted_lab)
+    check = the_alert(scripted_lab).job_id
+    scripted_lab.call(corpora.add, CorpusRequest("other", [write_jar(tmp_path / "other.jar", PROGRAMS)]))
+    assert scripted_lab.compare(base="HEAD~2", corpora=["other"]).verdict == "regression"
+    assert the_alert(scripted_lab).job_id == check
+    commit(checkout, "4.024", "4")
+    night(scripted_lab)
+    assert the_alert(scripted_lab).state is AlertState.RECOVERED
+
+
+@only_sqlite
+def test_a_method_that_a_new_corpus_version_added_is_watched_from_then_on(scripted_lab, checkout, tmp_path):
+    commit(checkout, SIZE, f'{SIZE} + (300 if "added" in case else 10**6)', "subject.py")
+    scripted_lab.call(corpora.add, CorpusRequest("own", [write_jar(tmp_path / "1.jar", PROGRAMS)]))
+    scripted_lab.call(schedules.save, ScheduleRequest(corpora=["own"]), 1)
+    night(scripted_lab)
+    larger = write_jar(tmp_path / "2.jar", {**PROGRAMS, "p/New.class": {"added()V": 2}})
+    scripted_lab.call(corpora.add, CorpusRequest("own", [larger]))
+    since = night(scripted_lab).job
+    for old, new in pairwise([300, 350, 400]):
+        commit(checkout, f"({old} if", f"({new} if", "subject.py")
+        assert night(scripted_lab).verdict == "unchanged"
+    assert the_alert(scripted_lab).job.title == f"nightly: code size since job {since}"
