@@ -15,6 +15,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from lab.errors import LabError
+from lab.service import bisections
 from lab.service.alerts import UNRESOLVED
 from lab.settings import settings
 from lab.store.columns import utcnow
@@ -22,6 +23,8 @@ from lab.store.database import get, transaction, upsert
 from lab.store.models import Alert, Delivery, Job
 
 POLL_SECONDS = 5
+# An alert is told only once, so it waits this long for its culprit.
+WAIT_FOR_CAUSE = timedelta(minutes=15)
 RETRY_AFTER = timedelta(minutes=10)
 # Also keeps an endpoint that is added later from hearing of every old alert.
 GIVE_UP_AFTER = timedelta(days=1)
@@ -65,14 +68,16 @@ class Endpoint:
     def _due(self, session: Session, now: datetime) -> list[int]:
         waiting = Delivery.retry_at.is_(None) | (Delivery.retry_at > now)
         not_due = select(Delivery.alert_id).where(Delivery.endpoint_hash == self._hash, waiting)
-        query = select(Alert.id).outerjoin(Alert.job).order_by(Alert.id)
-        recent = func.coalesce(Job.finished_at, Alert.created_at) > now - GIVE_UP_AFTER
+        raised = func.coalesce(Job.finished_at, Alert.created_at)
         scheduled = func.coalesce(Alert.schedule_id, Job.schedule_id).is_not(None)
-        return [
-            *session.scalars(
-                query.where(Alert.state.in_(UNRESOLVED), recent, scheduled, Alert.id.not_in(not_due))
-            )
-        ]
+        untold = (
+            select(Alert, raised > now - WAIT_FOR_CAUSE)
+            .outerjoin(Alert.job)
+            .where(Alert.state.in_(UNRESOLVED), scheduled, Alert.id.not_in(not_due))
+            .where(raised > now - GIVE_UP_AFTER)
+        )
+        found = session.execute(untold.order_by(Alert.id)).all()
+        return [alert.id for alert, may_wait in found if not (may_wait and bisections.is_awaited(alert))]
 
     def _claim(self, session: Session, alert_id: int, now: datetime) -> int | None:
         later = now + RETRY_AFTER

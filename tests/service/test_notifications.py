@@ -13,9 +13,11 @@ from threading import Thread
 import pytest
 
 from lab.errors import LabError
-from lab.service import alerts, notifications, schedules
+from lab.service import alerts, comparisons, nights, notifications, runs, schedules
 from lab.service.notifications import Endpoint
+from lab.service.work import work_once
 from lab.store.columns import utcnow
+from lab.store.database import transaction
 from tests.scripted.fixtures import only_sqlite
 
 
@@ -46,6 +48,7 @@ def test_a_scheduled_alert_is_sent_once_and_a_one_off_never(scripted_lab, checko
         scripted_lab.work()
         checkout.edit("\nEXPANSION =", "\nEXPANSION = 2 *")
         checkout.commit("Grow")
+    nights.follow_up()
     with ThreadPoolExecutor(4) as beats:
         list(beats.map(lambda _: Endpoint(webhook.url, 1).deliver(), range(4)))
     Endpoint(webhook.url, 1).deliver(utcnow() + timedelta(hours=1))
@@ -54,6 +57,44 @@ def test_a_scheduled_alert_is_sent_once_and_a_one_off_never(scripted_lab, checko
     assert message["title"] == "jitlab: nightly: Grow"
     assert message["message"].startswith("Regression: code size +100.00%")
     assert message["message"].endswith("https://lab.example/jobs/3")
+
+
+@only_sqlite
+def test_a_message_waits_for_its_culprit_but_not_for_ever(scripted_lab, checkout, webhook):
+    scripted_lab.call(schedules.run_now, 1)
+    scripted_lab.work()
+    checkout.edit("EXPANSION = 4", "EXPANSION = 5")
+    culprit = checkout.commit("Pad")
+    checkout.edit("What", "All")
+    checkout.commit("Reword")
+    scripted_lab.call(schedules.run_now, 1)
+    while work_once("test"):
+        if scripted_lab.call(alerts.recent).total and not scripted_lab.call(alerts.recent).items[0].culprits:
+            Endpoint(webhook.url, 1).deliver()
+            Endpoint(f"{webhook.url}late", 2).deliver(utcnow() + timedelta(minutes=16))
+    assert "Bisecting, with 2 commits left." in webhook.received.get_nowait()["message"]
+    assert webhook.received.empty()
+
+    Endpoint(webhook.url, 1).deliver()
+    assert f'Caused by {culprit[:10]} "Pad".' in webhook.received.get_nowait()["message"].splitlines()
+
+
+@only_sqlite
+def test_a_failed_night_that_turns_out_to_regress_is_told_as_that_too(scripted_lab, checkout, webhook):
+    scripted_lab.call(schedules.run_now, 1)
+    scripted_lab.work()
+    checkout.edit("EXPANSION = 4", "EXPANSION = 5")
+    checkout.commit("Pad")
+    with transaction() as session:
+        job = schedules.run_now(session, 1)
+        runs.fail(session, job.comparisons[0].candidate, "Its worker died.")
+        comparisons.settle(session, job.id)
+    for _ in range(2):
+        Endpoint(webhook.url, 1).deliver()
+        scripted_lab.call(schedules.run_now, 1)
+        scripted_lab.work()
+    told = [message["message"].split()[:2] for message in webhook.received.queue]
+    assert told == [["The", "patch"], ["Regression:", "code"]]
 
 
 @only_sqlite
