@@ -9,6 +9,7 @@ from rich.text import Text
 from lab.analysis.cases import OK
 from lab.analysis.comparison import count
 from lab.analysis.metrics import Metric, show_change
+from lab.analysis.reasons import gist, without_cache_paths
 from lab.analysis.verdicts import Verdict
 from lab.service.reports import ChangeReport, Report
 from lab.settings import settings
@@ -36,7 +37,7 @@ def print_text(report: Report) -> None:
 
     say(report.headline or "", report.verdict)
     if report.error:
-        say(report.error)
+        say(without_cache_paths(report.error))
     say()
     for name, value in _facts(report):
         say(f"{name + ':':10}{value}")
@@ -58,7 +59,7 @@ def markdown(report: Report) -> str:
     if url := settings().url:
         blocks.append(f"[Job {report.job} in the lab](<{url.strip().rstrip('/')}/jobs/{report.job}>)")
     if report.error:
-        lines = printable(report.error)[-_ERROR_CHARACTERS:].splitlines()
+        lines = printable(without_cache_paths(report.error))[-_ERROR_CHARACTERS:].splitlines()
         blocks.append("\n".join(f"    {line}" for line in lines))
     blocks.append("\n".join(f"- **{name}:** {_escaped(value)}" for name, value in _facts(report)))
     if report.metrics:
@@ -120,9 +121,7 @@ def _case(report: Report, change: ChangeReport) -> str:
 
 def _what_changed(report: Report, change: ChangeReport) -> str:
     if change.metric is None:
-        lines = (change.reason or "").strip().splitlines() or [""]
-        # A traceback says most in its last line.
-        reason = lines[0] if len(lines) == 1 else f"{lines[0]} … {lines[-1].strip()}"
+        reason = gist(change.reason)
         return reason if change.status == OK else f"{change.status}: {reason}"
     show = _metric(report, change.metric).show
     note = "within tolerance" if change.verdict is Verdict.UNCHANGED else change.verdict

@@ -41,5 +41,6 @@ Behind those, in the order in which a job meets them:
     workloads    the command and the files of a run's subject
     stages       what the subject is asked in each stage
     timings      queue a comparison's pairs, and add what they found
+    summaries    read and write what a comparison found
     broker       the Celery application
 """

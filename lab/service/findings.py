@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lab.analysis.comparison import FAILURES, Summary
 from lab.analysis.losses import slowdown
 from lab.analysis.verdicts import Verdict
-from lab.service import history
+from lab.service import history, summaries
 from lab.store.models import Alert, Comparison, Finding, Job
-
-SUMMARY = TypeAdapter(Summary)
 
 
 def regressions(summary: Summary) -> dict[str, float | None]:
@@ -64,4 +61,4 @@ def _found_by(job: Job) -> Iterator[tuple[Comparison, str, float | None]]:
 
 
 def _topics(comparison: Comparison) -> dict[str, float | None]:
-    return regressions(SUMMARY.validate_python(comparison.summary)) if comparison.summary else {}
+    return regressions(summaries.read(comparison)) if comparison.summary else {}

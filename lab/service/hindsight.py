@@ -11,8 +11,7 @@ from lab.analysis.aftermath import Step
 from lab.analysis.comparison import FAILURES, Change, MetricSummary, with_accepted
 from lab.analysis.losses import Loss
 from lab.analysis.verdicts import Verdict
-from lab.service import findings, history
-from lab.service.findings import SUMMARY
+from lab.service import findings, history, summaries
 from lab.service.history import Point
 from lab.store import blobs, results
 from lab.store.database import get
@@ -21,14 +20,14 @@ from lab.subjects.source import Source
 
 # Each costs two runs to read. An older one has long been part of every baseline.
 NEWEST_ACCEPTANCES = 10
-# A run times a method once, so it takes this many in a row to show that one is quick again.
-QUICK_RUNS = 3
+# One run may be lucky. Where no test says that a loss has gone, this many in a row must show it.
+RUNS_IN_A_ROW = 3
 
 
 class Hindsight:
     def __init__(self, session: Session, comparison: Comparison) -> None:
         self._session, self._comparison = session, comparison
-        self.summary = SUMMARY.validate_python(comparison.summary)
+        self.summary = summaries.read(comparison)
         self._load = cache(partial(results.load, session))
         self._metrics = {each.metric.name: each for each in self.summary.metrics}
 
@@ -41,8 +40,7 @@ class Hindsight:
         ]
         if covered:
             self.summary = with_accepted(self.summary, [*self.summary.accepted, *covered])
-            self._comparison.verdict = self.summary.verdict
-            self._comparison.summary = SUMMARY.dump_python(self.summary, mode="json")
+            summaries.write(self._comparison, self.summary)
 
     def end_findings(self) -> set[Alert]:
         """For a comparison of a history. Returns the alerts that have lost a finding."""
@@ -109,22 +107,21 @@ class Hindsight:
             return aftermath.has_recovered(self._step(finding), self._load(now.id), tonight.metric)
         loss = _loss(origin, finding.topic)
         if tonight.metric.kind == "noisy":
-            return _has_gain(tonight) and loss.is_gone_from(self._load(now.id), self._step(finding))
+            is_gone = loss.is_gone_from(self._load(now.id), self._step(origin))
+            return is_gone and (_has_gain(tonight) or self._stays_gone(loss, origin))
         if not loss.is_overall:
-            return self._are_quick_again(loss, origin)
+            cpu = origin.candidate.cpu
+            return cpu is not None and cpu == origin.base.cpu and self._stays_gone(loss, origin)
         later = (get(self._session, Comparison, point.comparison_id) for point in self._nights_since(origin))
         return _has_gain(tonight) and loss.is_undone_by(
-            summary for each in later if (summary := _summary_of(each, finding.topic))
+            summary for each in later if (summary := summaries.read(each).of(finding.topic))
         )
 
-    def _are_quick_again(self, loss: Loss, origin: Comparison) -> bool:
-        cpu = origin.candidate.cpu
-        if cpu is None or cpu != origin.base.cpu:
-            return False
-        runs = [*dict.fromkeys(point.run_id for point in self._nights_since(origin) if point.cpu == cpu)]
-        return len(runs) >= QUICK_RUNS and all(
-            loss.is_gone_from(self._load(run), self._step(origin)) for run in runs[-QUICK_RUNS:]
-        )
+    def _stays_gone(self, loss: Loss, origin: Comparison) -> bool:
+        alike = (point for point in self._nights_since(origin) if point.cpu == origin.candidate.cpu)
+        runs = [*dict.fromkeys(point.run_id for point in alike)][-RUNS_IN_A_ROW:]
+        step = self._step(origin)
+        return len(runs) == RUNS_IN_A_ROW and all(loss.is_gone_from(self._load(run), step) for run in runs)
 
     def _is_left_behind(self, finding: Finding) -> bool:
         """Whether the history had reached an accepted level, and has now improved on it."""
@@ -165,11 +162,7 @@ def _has_gain(summary: MetricSummary) -> bool:
     return bool(summary.better) or summary.verdict is Verdict.IMPROVEMENT
 
 
-def _summary_of(comparison: Comparison, metric: str) -> MetricSummary | None:
-    return SUMMARY.validate_python(comparison.summary).of(metric)
-
-
 def _loss(comparison: Comparison, metric: str) -> Loss:
-    summary = _summary_of(comparison, metric)
+    summary = summaries.read(comparison).of(metric)
     assert summary
     return Loss.of(summary, map(Change._make, comparison.changes or []))

@@ -1,5 +1,6 @@
 """Metrics over patches. Each schedule has a history, and so has the demo; one-off jobs feed none."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,7 +11,7 @@ from lab.analysis.cases import CaseResult
 from lab.analysis.metrics import Metric
 from lab.analysis.series import Reading
 from lab.analysis.verdicts import Verdict
-from lab.service import runs
+from lab.service import runs, summaries
 from lab.store import results
 from lab.store.models import Comparison, Corpus, Job, Patch, Run, Status
 
@@ -58,6 +59,17 @@ def names(session: Session) -> list[tuple[str, str]]:
     )
 
 
+def nearest(session: Session, job: Job, corpus: str) -> str | None:
+    """The job's own history. A one-off job borrows one that measures its subject on that corpus."""
+    query = (
+        select(Job.history).join(Job.patch).join(Job.comparisons).join(Comparison.candidate).join(Run.corpus)
+    )
+    alike = query.where(Job.history.is_not(None), Patch.subject == job.patch.subject, Corpus.name == corpus)
+    return of_job(job) or session.scalar(
+        alike.where(_MEASURED).order_by(Job.history == DEMO, Job.id).limit(1)
+    )
+
+
 def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POINTS) -> list[Point]:
     """The newest points, oldest first."""
     newest = session.scalars(
@@ -90,6 +102,18 @@ def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POIN
         )
         for each in reversed(newest)
     ]
+
+
+def paired_changes(session: Session, points: Sequence[Point]) -> dict[str, dict[int, float]]:
+    """By timed metric and job, each change of a total that pairs were sure of."""
+    moved = (Verdict.REGRESSION, Verdict.IMPROVEMENT)
+    telling = Comparison.id.in_(point.comparison_id for point in points if point.verdict in moved)
+    found: dict[str, dict[int, float]] = {}
+    for comparison in session.scalars(select(Comparison).where(telling)):
+        for each in summaries.read(comparison).metrics:
+            if each.timing and each.timing.verdict in moved:
+                found.setdefault(each.metric.name, {})[comparison.job_id] = each.timing.change
+    return found
 
 
 def lend_samples(session: Session, run: Run, cases: dict[str, CaseResult]) -> None:

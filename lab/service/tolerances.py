@@ -1,5 +1,6 @@
 """How far a metric may worsen on one corpus before it alerts."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -25,7 +26,10 @@ class Limits(BaseModel):
 
 def metrics_of(session: Session, corpus: str, run: Run | None = None) -> dict[str, Metric]:
     """That run's metrics, or else all that are judged on the corpus, with the corpus's tolerances."""
-    metrics = runs.metrics(run) if run else defaults(session, corpus)
+    return applied(session, corpus, runs.metrics(run) if run else defaults(session, corpus))
+
+
+def applied(session: Session, corpus: str, metrics: Mapping[str, Metric]) -> dict[str, Metric]:
     stored = session.scalars(select(Tolerance).where(Tolerance.corpus == corpus))
     own = {row.metric: Limits.model_validate(row).model_dump() for row in stored}
     return {name: replace(metric, **own.get(name, {})) for name, metric in metrics.items()}

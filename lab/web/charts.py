@@ -10,7 +10,9 @@ from flask import url_for
 from lab.analysis.cases import CaseResult
 from lab.analysis.metrics import Metric, show_change
 from lab.analysis.series import Reading, Shift, shifts
+from lab.service import history, tolerances
 from lab.service.history import Point
+from lab.web.database import db
 from lab.web.display import difference
 
 _LEAST_SPAN = 4  # Of a sparkline, in tolerances.
@@ -22,6 +24,7 @@ class Step:
     label: str
     rose: bool
     worse: bool
+    gradual: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Chart:
     links: Mapping[int, str]  # By job. A page's charts share them, since each is slow to make.
     points: Sequence[Point]
     readings: Sequence[Reading]
+    paired: Mapping[int, float]  # By job, the changes that its pairs were sure of.
 
     @cached_property
     def values(self) -> list[float]:
@@ -39,7 +43,12 @@ class Chart:
     @cached_property
     def steps(self) -> dict[int, Step]:
         """By the index of the first point at the new level. A drift is marked where it ends."""
-        return {shift.at: self._step(shift) for shift in shifts(self.metric, self.readings)}
+        found = {shift.at: self._step(shift) for shift in shifts(self.metric, self.readings)}
+        for index, point in enumerate(self.points):
+            if change := self.paired.get(point.job_id):
+                worse = self.metric.worsening(1, 1 + change) > 0
+                found[index] = Step(point.job_id, f"{change:+.1%}", change > 0, worse)
+        return dict(sorted(found.items()))
 
     @property
     def last_step(self) -> Step | None:
@@ -75,7 +84,7 @@ class Chart:
         size = difference(self.metric, before, after) if is_ratio else show_change(before, after)
         label = f"drift of {size} from #{self.points[shift.since].job_id}" if shift.gradual else size
         worse = self.metric.worsening(before, after) > 0
-        return Step(self.points[shift.at].job_id, label, after > before, worse)
+        return Step(self.points[shift.at].job_id, label, after > before, worse, shift.gradual)
 
     def _point(self, index: int) -> dict[str, Any]:
         point, reading = self.points[index], self.readings[index]
@@ -99,10 +108,12 @@ def charts(corpus: str, series: Sequence[tuple[Point, CaseResult | None]]) -> li
     found = []
     links = {p.job_id: url_for("results.job", job_id=p.job_id, corpus=corpus) for p, _ in series}
     metrics = {name: metric for point, _ in series for name, metric in point.metrics.items()}
-    for name, metric in metrics.items():
+    paired = history.paired_changes(db(), [point for point, case in series if case is None])
+    for name, metric in tolerances.applied(db(), corpus, metrics).items():
         having = [(point, case) for point, case in series if name in (case.metrics if case else point.totals)]
         if measured := [(point, point.reading(name, case)) for point, case in having]:
-            found.append(Chart(metric, corpus, links, *zip(*measured, strict=True)))
+            points, readings = zip(*measured, strict=True)
+            found.append(Chart(metric, corpus, links, points, readings, paired.get(name, {})))
     return found
 
 

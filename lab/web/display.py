@@ -1,6 +1,5 @@
 """What templates use to turn values into words."""
 
-import re
 import shlex
 from datetime import datetime
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from jinja2 import Environment
 
 from lab.analysis.comparison import count
 from lab.analysis.metrics import Metric, show_change
+from lab.analysis.reasons import gist, without_cache_paths
 from lab.service import jobs, runs
 from lab.service.browsing import BIN_EDGES, Bin
 from lab.store.columns import utcnow
@@ -47,6 +47,7 @@ def equip(templates: Environment) -> None:
         bin_label=bin_label,
         counted=count,
         diff_mark=diff_mark,
+        gist=gist,
         grouped="{:,}".format,
         outcome=outcome,
         progress=lambda job: jobs.progress(db(), job),
@@ -75,8 +76,8 @@ def outcome(job: Job) -> str:
 
 
 def tone_of(metric: Metric, base: float | None, candidate: float | None) -> str:
-    """Noise has no colour."""
-    if base is None or candidate is None or base == candidate or metric.kind == "timed":
+    """For a difference that is real. Noise gets no colour."""
+    if base is None or candidate is None or base == candidate:
         return "neutral"
     return "worse" if metric.worsening(base, candidate) > 0 else "better"
 
@@ -100,11 +101,6 @@ def ago(moment: datetime) -> str:
             span = count(int(abs(seconds) // length), unit)
             return f"{span} ago" if seconds > 0 else f"in {span}"
     return "just now" if seconds > 0 else "within a minute"
-
-
-def without_cache_paths(traceback: str) -> str:
-    """Where a worker unpacked the compiler says nothing, and hides the file's own name."""
-    return re.sub(r'(?<=File ")[^"\n]*/[0-9a-f]{64}/', "", traceback)
 
 
 def diff_mark(line: str) -> str:

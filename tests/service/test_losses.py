@@ -96,6 +96,15 @@ def test_a_noisy_loss_recovers_when_its_own_cases_are_half_way_back(scripted_lab
     assert states(scripted_lab) == ["recovered"]
 
 
+def test_a_noisy_loss_that_fades_too_slowly_for_any_night_recovers_too(scripted_lab, imported):
+    imported(940, 1000)
+    for level in (*range(942, 972, 2), 972):
+        assert imported(level, 1000) == "unchanged"
+    assert states(scripted_lab) == ["open"]
+    imported(974, 1000)
+    assert states(scripted_lab) == ["recovered"]
+
+
 def test_a_noisy_acceptance_is_of_a_level_until_the_history_leaves_it(scripted_lab, imported):
     imported(800, 1000)
     scripted_lab.call(alerts.set_state, 1, AlertState.ACCEPTED)

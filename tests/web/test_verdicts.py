@@ -1,13 +1,25 @@
-from lab.service import nights, schedules
+import html
+import re
+from itertools import pairwise
+
+from lab.service import demo, imports, nights, schedules, tolerances
+from lab.service.imports import ImportRequest
+from lab.service.tolerances import Limits
 from lab.service.work import work_once
 from tests.scripted.fixtures import only_sqlite
+from tests.subjects.imported.files import benchmark, jmh, score
 
 pytestmark = only_sqlite
 
 
 def test_exact_results_show_while_pairs_run_and_then_the_interval(admin, scripted_lab, checkout, monkeypatch):
     monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
-    job = scripted_lab.submit(diff=checkout.diff("PACE = 100", "PACE = 50"))
+    scripted_lab.call(schedules.run_now, 1)
+    scripted_lab.work()
+    assert "Code size lower is better 2,568 bytes Frequency" in admin.get("/jobs/1").words
+    checkout.edit("PACE = 100", "PACE = 50")
+    checkout.commit("Hurry")
+    job = scripted_lab.call(schedules.run_now, 1).id
     while not scripted_lab.report(job).headline:
         assert work_once("test")
     words = admin.get(f"/jobs/{job}").words
@@ -20,6 +32,10 @@ def test_exact_results_show_while_pairs_run_and_then_the_interval(admin, scripte
         f"Improvement: compile time {scripted_lab.report(job).metrics['compile_time'].timing.shown}." in words
     )
     assert "Timed in 12 pairs over a sample of 6 cases" in words
+    change = scripted_lab.report(job).metrics["compile_time"].timing.change
+    assert f'"label": "{change:+.1%}"' in html.unescape(admin.get("/history").text), (
+        "too early for the detector"
+    )
 
 
 def test_the_culprit_is_on_the_pages_and_in_the_api(admin, api, scripted_lab, checkout):
@@ -36,3 +52,50 @@ def test_the_culprit_is_on_the_pages_and_in_the_api(admin, api, scripted_lab, ch
     assert cause in admin.get(f"/jobs/{job}").words
     [alert] = api.get("/api/alerts").json["items"]
     assert (alert["cause"], alert["culprits"]) == (cause, [culprit])
+
+
+def test_charts_mark_steps_by_the_corpus_own_tolerances(admin, scripted_lab):
+    scripted_lab.call(demo.queue)
+    scripted_lab.work()
+    assert "+3.89%, worse since #5" in admin.get("/").words
+    scripted_lab.call(
+        tolerances.save, "programs", "code_size", Limits(run_tolerance=0.05, case_tolerance=1, case_minimum=0)
+    )
+    words = admin.get("/").words
+    assert "no step over 5% in 5 runs" in words
+    assert "+3.89%, worse" not in words
+
+
+def test_a_trend_comes_before_trials_and_is_the_labs_own(admin, scripted_lab, checkout):
+    for old, new in pairwise(["4", "4", "4.012", "4.024"]):
+        checkout.edit(f"EXPANSION = {old}\n", f"EXPANSION = {new}\n")
+        checkout.commit("Creep")
+        scripted_lab.call(schedules.run_now, 1)
+        scripted_lab.work()
+    scripted_lab.compare(flags=["-XX:-ProfileExceptionHandlers"], title="A trial")
+    words = admin.get("/").words
+    assert words.index("code size since job 1") < words.index("A trial")
+    assert words.count("command line") == words.count("regression the lab") == 1
+
+
+def test_enter_in_an_alerts_note_keeps_its_state(admin, scripted_lab):
+    scripted_lab.compare(flags=["-XX:-ProfileExceptionHandlers"], method="*.guarded")
+    form = admin.submit("/alerts/1", state="acknowledged").text.partition('class="triage"')[2]
+    assert re.search(r'<button name="state" value="(\w+)"', form)[1] == "acknowledged"
+
+
+def test_noise_is_not_called_worse_and_a_case_borrows_no_other_subjects_history(admin, scripted_lab):
+    def store(subject, rev, samples, base=None):
+        request = ImportRequest(subject=subject, rev=rev, base=base)
+        return scripted_lab.call(
+            imports.store, request, "r.json", jmh(benchmark("p.B.m", score("ops/s", samples)))
+        )[0].id
+
+    store("another", "a", [1, 2, 3])
+    store("cache", "a", [50, 100, 150])
+    store("cache", "b", [40, 90, 140])
+    store("cache", "c", [45, 95, 145])
+    job = store("cache", "c", [45, 95, 145], base="a")
+    assert "toned worse" not in admin.get(f"/jobs/{job}").text
+    words = admin.get(f"/jobs/{job}/case", query_string={"name": "p.B.m(thrpt)"}).words
+    assert "100 ops/s 95 ops/s -5.00% This case in the history cache" in words

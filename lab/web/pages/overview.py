@@ -18,7 +18,9 @@ ALWAYS_SHOWN = ("pruning_rate", "code_size", "freq_accuracy", "verify_time")
 @pages.get("/")
 def front() -> str:
     # What a nightly found comes before people's trials of their own patches.
-    unresolved = sorted(alerts.unresolved(db()), key=lambda alert: bool(alert.job and not alert.job.history))
+    unresolved = sorted(
+        alerts.unresolved(db()), key=lambda alert: bool(alert.job and not history.of_job(alert.job))
+    )
     return render_template(
         "front.html",
         alerts=unresolved,
@@ -35,6 +37,6 @@ def _trends(name: str, corpus: str) -> list[charts.Chart]:
         each
         for each in every
         if each.metric.name in ALWAYS_SHOWN
-        or each.metric not in METRICS.values()
+        or each.points[-1].metrics != METRICS  # Another subject's own.
         or (each.last_step and each.last_step.worse)
     ]

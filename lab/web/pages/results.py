@@ -35,6 +35,8 @@ def job(job_id: int) -> str:
         return render_template("job/running.html", ahead=queue.position(db(), job) - 1, **shown)
     if summary is None:
         return render_template("job/job.html", **shown)
+    if job.history and job.patch_id == job.baseline_id and job.verdict is Verdict.INCONCLUSIVE:
+        return render_template("job/first.html", **shown)
     focus = _focus(summary)
     return render_template(
         "job/comparison.html",
@@ -52,8 +54,7 @@ def case(job_id: int) -> str:
     comparison, name = _comparison(job_id), request.args.get("name", "")
     job, corpus = comparison.job, comparison.candidate.corpus
     base, candidate = browsing.both_sides(db(), comparison, name)
-    # A one-off job has no history of its own, so it borrows the first that has this corpus.
-    told_by = job.history or next((each for each, of in history.names(db()) if of == corpus.name), None)
+    told_by = history.nearest(db(), job, corpus.name)
     series = history.case_series(db(), told_by, corpus.name, name) if told_by else []
     return render_template(
         "job/case.html",
@@ -63,6 +64,9 @@ def case(job_id: int) -> str:
         metrics=runs.metrics(comparison.candidate),
         base=base,
         candidate=candidate,
+        moved={
+            row.metric: row for row in browsing.changes(comparison, search=name).items if row.case == name
+        },
         command=command_for(job, corpus, name),
         cause=Cause.ask_for(comparison, base, candidate),
         history=told_by,

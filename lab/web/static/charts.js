@@ -56,7 +56,7 @@ for (const element of document.querySelectorAll("[data-chart]")) {
       nticks: 10,
     },
     yaxis: {
-      title: { text: unit === "ratio" ? "" : unit },
+      title: { text: unit === "ratio" ? "" : unit, standoff: 10 },
       tickformat: TICK_FORMATS[unit] ?? ",~f",
       gridcolor: colour("rule"),
       rangemode: fromZero ? "tozero" : "nonnegative",

@@ -1,0 +1,17 @@
+"""A comparison's summary, to and from the JSON in which it is stored."""
+
+from pydantic import TypeAdapter
+
+from lab.analysis.comparison import Summary
+from lab.store.models import Comparison
+
+_SUMMARY = TypeAdapter(Summary)
+
+
+def read(comparison: Comparison) -> Summary:
+    """Of one whose runs are done."""
+    return _SUMMARY.validate_python(comparison.summary)
+
+
+def write(comparison: Comparison, summary: Summary) -> None:
+    comparison.verdict, comparison.summary = summary.verdict, _SUMMARY.dump_python(summary, mode="json")
