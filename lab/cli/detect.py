@@ -53,6 +53,8 @@ def _parse(line: str, place: str) -> _Series:
     except ValidationError as error:
         fault = error.errors()[0]
     match fault["loc"]:
+        case ("values", int(index)) if isinstance(fault["input"], str):
+            cause = f"values[{index}] is text. Write a number, with no quotes"
         case ("values", int(index)):
             cause = f"values[{index}] is not a finite number"
         case ("values",) if fault["type"] == "too_long":

@@ -50,7 +50,7 @@ def test_a_bad_line_exits_2_before_anything_is_printed(tmp_path):
         (b'{"id": "a"}', '"values" must be a list'),
         (b'{"id": "a", "values": [NaN]}', r"values\[0\] is not a finite"),
         (b'{"id": "a", "values": [1e999]}', r"values\[0\] is not a finite"),
-        (b'{"id": "a", "values": [1, "2"]}', r"values\[1\] is not a finite"),
+        (b'{"id": "a", "values": [1, "2"]}', r"values\[1\] is text"),
         (b'{"id": "a", "values": [true]}', r"values\[0\] is not a finite"),
         pytest.param(json.dumps({"id": "a", "values": [1] * 10_001}).encode(), "at most 10,000", id="long"),
         (b"\xff\xfe{", "is not UTF-8"),
