@@ -40,13 +40,13 @@ class Loss:
         return Loss(metric, slowdown(metric, base, candidate), is_overall, cases)
 
     def is_covered_by(self, accepted: Sequence["Loss"]) -> bool:
-        def allowance(case: str | None) -> float:
-            own = (each.cases[case] for each in accepted if case in each.cases)
-            return SAME_LOSS * max([0, *own, *(each.total for each in accepted)])
-
-        if self.is_overall and self.total > allowance(None):
+        total = max((each.total for each in accepted), default=0)
+        if self.is_overall and self.total > SAME_LOSS * total:
             return False
-        return all(size <= allowance(case) for case, size in self.cases.items())
+        return all(
+            size <= SAME_LOSS * max([total, *(each.cases.get(case, 0) for each in accepted)])
+            for case, size in self.cases.items()
+        )
 
     def is_undone_by(self, later: Iterable[MetricSummary]) -> bool:
         """Whether the clear changes that pairs have found since leave at most half of the total's loss."""

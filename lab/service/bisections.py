@@ -107,7 +107,8 @@ def _is_bad(session: Session, bisection: Bisection, step: Job) -> bool | None:
         return None
     if bisection.metric is None:
         return _fails_alike(bisection.cases or [], night, tried)
-    whole, here = (found and found.of(bisection.metric) for found in map(comparisons.summary, (night, tried)))
+    found = map(comparisons.summary, (night, tried))
+    whole, here = (each.of(bisection.metric) if each else None for each in found)
     if whole is None or here is None:
         return None
     if whole.metric.kind == "timed":
