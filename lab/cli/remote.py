@@ -36,7 +36,10 @@ class RemoteLab:
         if not (token.isascii() and token.strip().isprintable()):
             raise LabError("LAB_TOKEN has characters that no token has. Copy it again from the dashboard.")
         self.url = url.strip().rstrip("/")
-        self._headers = {"Authorization": f"Bearer {token.strip()}"}
+        self._client = httpx.Client(
+            headers={"Authorization": f"Bearer {token.strip()}"},
+            limits=httpx.Limits(max_keepalive_connections=0),  # The dashboard may close one at any moment.
+        )
 
     def submit(self, request: JobRequest) -> int:
         """Return the job's number. A revision means what it does in this checkout, if it is known here."""
@@ -98,9 +101,7 @@ class RemoteLab:
     def _call(self, method: str, path: str, **content: Any) -> Any:
         timeout = httpx.Timeout(30 if method == "GET" else 600, connect=10)
         try:
-            response = httpx.request(
-                method, f"{self.url}/api/{path}", headers=self._headers, timeout=timeout, **content
-            )
+            response = self._client.request(method, f"{self.url}/api/{path}", timeout=timeout, **content)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise Unreachable(f"Cannot reach the lab at {self.url}: {error}.") from None
         status = f"{response.status_code} {response.reason_phrase}"
