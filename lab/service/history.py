@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, contains_eager, defer, joinedload
+from sqlalchemy.orm import Session, contains_eager, load_only
 
 from lab.analysis.cases import CaseResult
 from lab.analysis.metrics import Metric
@@ -21,7 +21,7 @@ MAX_POINTS = 400
 _LENDING_RUNS = 20
 
 # A job has its point while it is still being timed.
-_MEASURED = Job.status.in_((Status.RUNNING, Status.DONE)) & Comparison.verdict.is_not(None)
+MEASURED = Job.status.in_((Status.RUNNING, Status.DONE)) & Comparison.verdict.is_not(None)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def of_job(job: Job) -> str | None:
 def names(session: Session) -> list[tuple[str, str]]:
     """Each history and corpus that have a point, the demo's last."""
     query = select(Job.history, Corpus.name).join(Job.comparisons).join(Comparison.candidate).join(Run.corpus)
-    found = session.execute(query.where(Job.history.is_not(None), _MEASURED).distinct())
+    found = session.execute(query.where(Job.history.is_not(None), MEASURED).distinct())
     return sorted(
         ((str(history), corpus) for history, corpus in found), key=lambda pair: (pair[0] == DEMO, pair)
     )
@@ -65,9 +65,7 @@ def nearest(session: Session, job: Job, corpus: str) -> str | None:
         select(Job.history).join(Job.patch).join(Job.comparisons).join(Comparison.candidate).join(Run.corpus)
     )
     alike = query.where(Job.history.is_not(None), Patch.subject == job.patch.subject, Corpus.name == corpus)
-    return of_job(job) or session.scalar(
-        alike.where(_MEASURED).order_by(Job.history == DEMO, Job.id).limit(1)
-    )
+    return of_job(job) or session.scalar(alike.where(MEASURED).order_by(Job.history == DEMO, Job.id).limit(1))
 
 
 def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POINTS) -> list[Point]:
@@ -77,11 +75,14 @@ def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POIN
         .join(Comparison.job)
         .join(Comparison.candidate)
         .join(Run.corpus)
-        .where(Job.history == history, _MEASURED, Corpus.name == corpus)
-        .options(
-            contains_eager(Comparison.job).options(joinedload(Job.patch)),
-            contains_eager(Comparison.candidate).contains_eager(Run.corpus),
-            defer(Comparison.summary),
+        .where(Job.history == history, MEASURED, Corpus.name == corpus)
+        .options(  # Decoding the other columns would take as long again.
+            load_only(Comparison.job_id, Comparison.candidate_id, Comparison.verdict),
+            contains_eager(Comparison.job).load_only(Job.created_at, Job.title).joinedload(Job.patch),
+            contains_eager(Comparison.candidate).options(
+                load_only(Run.totals, Run.cpu, Run.metrics),
+                contains_eager(Run.corpus).load_only(Corpus.version),
+            ),
         )
         .order_by(Job.id.desc())
         .limit(limit)

@@ -13,7 +13,7 @@ from lab.errors import LabError
 from lab.service import alerts, builds, corpora, history, jobs, patches
 from lab.store.columns import utcnow
 from lab.store.database import get, lock, transaction
-from lab.store.models import BUILT_IN_SUBJECT, Job, Priority, Schedule, Status
+from lab.store.models import BUILT_IN_SUBJECT, Job, Priority, Schedule
 
 NIGHTLY = "nightly"
 
@@ -153,7 +153,7 @@ def _take_turn(session: Session, seen: Schedule, now: datetime) -> bool:
 def _submit(session: Session, schedule: Schedule, draft: patches.Draft) -> Job:
     chosen, _ = jobs.choose_corpora(session, schedule.corpora, None, schedule.subject)
     patch = patches.store(session, draft)
-    successes = select(Job).where(*_nights_of(schedule), Job.status == Status.DONE)
+    successes = select(Job).join(Job.comparisons).where(*_nights_of(schedule), history.MEASURED)
     last = session.scalar(successes.order_by(Job.id.desc()).limit(1))
     comparable = last and builds.can_precede(session, last.patch, patch, chosen)
     return jobs.enqueue(

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select, update
 
 from lab.cli import rendering
-from lab.service import alerts, jobs, leases, sweeper
+from lab.service import alerts, jobs, leases, schedules, sweeper
 from lab.service.work import work_once
 from lab.store.columns import utcnow
 from lab.store.database import transaction
@@ -51,6 +51,21 @@ def test_an_exact_regression_alerts_before_any_pair_and_cancelling_drops_them(sc
     assert [alert.job_id for alert in scripted_lab.call(alerts.unresolved)] == [job]
     scripted_lab.call(jobs.cancel, job)
     assert scripted_lab.work() == 0
+
+
+@only_sqlite
+def test_a_night_that_is_still_being_timed_is_the_next_ones_baseline(scripted_lab, checkout):
+    lab = scripted_lab
+    lab.call(schedules.run_now, 1)
+    lab.work()
+    checkout.edit("EXPANSION = 4", "EXPANSION = 5")
+    checkout.commit("Grow the code")
+    regressed = lab.call(schedules.run_now, 1).id
+    while not lab.report(regressed).headline:
+        assert work_once("test")
+    checkout.commit("Leave the compiler alone")
+    after = lab.report(lab.call(schedules.run_now, 1).id)
+    assert (lab.report(regressed).status, after.verdict) == ("running", "unchanged")
 
 
 @only_sqlite
