@@ -85,6 +85,15 @@ def distribution(comparison: Comparison, metric: str) -> list[Bin]:
     return [Bin(rose, least, counts[rose, least]) for rose, least in bins]
 
 
+def estimated_changes(comparison: Comparison, case: str) -> dict[str, Change]:
+    """By metric, what pairs or samples bore out for one case. Its two results show what is exact."""
+    summary = comparisons.summary(comparison)
+    moved = (each for each in (summary.metrics if summary else ()) if each.worse or each.better)
+    names = [each.metric.name for each in moved if each.metric.kind != "exact"]
+    rows = changes(comparison, search=case).items if names else []  # There may be 100,000 to unpack.
+    return {row.metric: row for row in rows if row.case == case and row.metric in names and row.metric}
+
+
 def both_sides(
     session: Session, comparison: Comparison, case: str
 ) -> tuple[CaseResult | None, CaseResult | None]:

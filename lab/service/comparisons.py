@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lab.analysis.cases import OK, CaseResult
 from lab.analysis.comparison import Change, Summary, combine, compare, count
 from lab.analysis.verdicts import Verdict
-from lab.service import alerts, history, paging, runs, timings, tolerances
+from lab.service import alerts, history, paging, runs, summaries, timings, tolerances
 from lab.store import results
 from lab.store.columns import utcnow
 from lab.store.database import get, lock, transaction
@@ -17,12 +16,10 @@ from lab.store.models import ACTIVE, Comparison, Job, Run, Status
 
 CASE, METRIC, BASE, CANDIDATE = map(Change._fields.index, ("case", "metric", "base", "candidate"))
 
-_SUMMARY = TypeAdapter(Summary)
-
 
 def summary(comparison: Comparison) -> Summary | None:
     """None until both runs are done."""
-    return None if comparison.summary is None else _SUMMARY.validate_python(comparison.summary)
+    return None if comparison.summary is None else summaries.read(comparison)
 
 
 def job_summary(job: Job) -> Summary | None:
@@ -129,7 +126,7 @@ def _conclude(session: Session, job: Job) -> None:
         found, comparison.changes = compare(
             base, candidate, metrics, same_cases=runs.have_same_cases(comparison)
         )
-        comparison.verdict, comparison.summary = found.verdict, _SUMMARY.dump_python(found, mode="json")
+        summaries.write(comparison, found)
         parts.append(found)
         if found.verdict is Verdict.ERROR:
             example = next((f" {r.case}: {r.reason}" for r in candidate.values() if r.reason), "")

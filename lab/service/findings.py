@@ -6,36 +6,28 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lab.analysis.comparison import FAILURES, Summary
-from lab.analysis.losses import slowdown
 from lab.analysis.verdicts import Verdict
 from lab.service import history, summaries
 from lab.store.models import Alert, Comparison, Finding, Job
 
 
-def regressions(summary: Summary) -> dict[str, float | None]:
-    """Each topic that regressed, and its slowdown if it is a metric that is not exact."""
-    found: dict[str, float | None] = {
-        each.metric.name: None
-        if each.metric.kind == "exact"
-        else slowdown(each.metric, each.base.value or 0, each.candidate.value or 0)
-        for each in summary.metrics
-        if each.verdict is Verdict.REGRESSION
-    }
-    return found | ({FAILURES: None} if summary.cases.failed and FAILURES not in summary.accepted else {})
+def regressions(summary: Summary) -> list[str]:
+    """The topics that regressed: metrics, and FAILURES."""
+    found = [each.metric.name for each in summary.metrics if each.verdict is Verdict.REGRESSION]
+    return found + ([FAILURES] if summary.cases.failed and FAILURES not in summary.accepted else [])
 
 
 def has_news(session: Session, alert: Alert, job: Job) -> bool:
     known = {(each.corpus, each.topic) for each in current(session, alert)}
-    return any((each.candidate.corpus.name, topic) not in known for each, topic, _ in _found_by(job))
+    return any((each.candidate.corpus.name, topic) not in known for each, topic in _found_by(job))
 
 
 def record(session: Session, alert: Alert, job: Job) -> None:
     known = {(each.corpus, each.topic): each for each in current(session, alert)}
-    for comparison, topic, size in _found_by(job):
+    for comparison, topic in _found_by(job):
         corpus = comparison.candidate.corpus.name
         finding = known.get((corpus, topic)) or Finding(alert_id=alert.id, corpus=corpus, topic=topic)
         finding.base_id, finding.candidate_id = comparison.base_id, comparison.candidate_id
-        finding.slowdown = size
         session.add(finding)
 
 
@@ -56,9 +48,9 @@ def origins(session: Session, finding: Finding) -> list[Comparison]:
     return [each for each in session.scalars(query.order_by(Job.id.desc())) if finding.topic in _topics(each)]
 
 
-def _found_by(job: Job) -> Iterator[tuple[Comparison, str, float | None]]:
-    return ((each, *topic) for each in job.comparisons for topic in _topics(each).items())
+def _found_by(job: Job) -> Iterator[tuple[Comparison, str]]:
+    return ((each, topic) for each in job.comparisons for topic in _topics(each))
 
 
-def _topics(comparison: Comparison) -> dict[str, float | None]:
-    return regressions(summaries.read(comparison)) if comparison.summary else {}
+def _topics(comparison: Comparison) -> list[str]:
+    return regressions(summaries.read(comparison)) if comparison.summary else []

@@ -192,6 +192,7 @@ def recent(
     *,
     active: bool = False,
     history: str | None = None,
+    with_quiet: bool = True,
     page: int = 1,
     size: int = paging.PAGE_SIZE,
 ) -> paging.Page[Job]:
@@ -199,6 +200,8 @@ def recent(
     query = select(Job).options(joinedload(Job.patch), joinedload(Job.baseline), joinedload(Job.user))
     if active:
         query = query.where(Job.status.in_(ACTIVE))
+    if not with_quiet:
+        query = query.where(~Job.quiet)
     if history:
         query = query.where(Job.history == history)
     return paging.of_query(session, query.order_by(Job.id.desc()), page, size)

@@ -8,18 +8,17 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lab.analysis import experiment
-from lab.analysis.comparison import Change, MetricSummary, Summary, amended, rank
+from lab.analysis.comparison import Change, MetricSummary, amended, rank
 from lab.analysis.experiment import Findings, Plan
 from lab.analysis.metrics import Metric
 from lab.analysis.verdicts import Verdict
-from lab.service import fleet, runs, workloads
+from lab.service import fleet, runs, summaries, workloads
 from lab.settings import settings
 from lab.store import results
 from lab.store.models import ACTIVE, BUILT_IN_SUBJECT, Comparison, Job, Shard, Stage, Status
 from lab.subjects.pairs import Stopwatch
 
 FINDINGS = TypeAdapter(Findings)
-_SUMMARY = TypeAdapter(Summary)
 
 
 def start(session: Session, job: Job) -> bool:
@@ -32,7 +31,7 @@ def start(session: Session, job: Job) -> bool:
             same = [
                 replace(each, candidate=each.base, verdict=Verdict.UNCHANGED) for each in timed(comparison)
             ]
-            comparison.summary = _SUMMARY.dump_python(amended(_summary(comparison), same), mode="json")
+            summaries.write(comparison, amended(summaries.read(comparison), same))
         return False
     session.add_all(
         Shard(run_id=each.candidate_id, comparison_id=each.id, stage=Stage.TIME, cases=[]) for each in to_time
@@ -83,17 +82,13 @@ def finish(session: Session, job: Job) -> bool:
 
 
 def _record(comparison: Comparison, found: Findings) -> None:
-    whole = amended(_summary(comparison), found.metrics)
-    comparison.verdict, comparison.summary = whole.verdict, _SUMMARY.dump_python(whole, mode="json")
+    whole = amended(summaries.read(comparison), found.metrics)
+    summaries.write(comparison, whole)
     if found.changes:
         metrics: dict[str, Metric] = {each.metric.name: each.metric for each in whole.metrics}
         rows = [*map(Change._make, comparison.changes or []), *found.changes]
         comparison.changes = sorted(rows, key=lambda row: rank(row, metrics))
 
 
-def _summary(comparison: Comparison) -> Summary:
-    return _SUMMARY.validate_python(comparison.summary)
-
-
 def timed(comparison: Comparison) -> list[MetricSummary]:
-    return [each for each in _summary(comparison).metrics if each.metric.kind == "timed"]
+    return [each for each in summaries.read(comparison).metrics if each.metric.kind == "timed"]

@@ -382,7 +382,6 @@ class Finding(Record):
     topic: Mapped[str]  # A metric's name, or FAILURES.
     base_id: Mapped[int] = mapped_column(ForeignKey("runs.id"))
     candidate_id: Mapped[int] = mapped_column(ForeignKey("runs.id"))
-    slowdown: Mapped[float | None]  # Of a timed metric, which two stored runs cannot tell.
     over: Mapped[bool] = mapped_column(default=False)  # A history has left that level behind.
 
     alert: Mapped[Alert] = relationship()

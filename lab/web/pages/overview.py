@@ -27,7 +27,7 @@ def front() -> str:
         rows=ROWS,
         status=status.status(db()),
         trends={each: _trends(*each) for each in history.names(db())[:HISTORIES]},
-        jobs=jobs.recent(db(), size=ROWS).items,
+        jobs=jobs.recent(db(), with_quiet=False, size=ROWS).items,  # A bisection's steps would fill it.
     )
 
 

@@ -64,9 +64,7 @@ def case(job_id: int) -> str:
         metrics=runs.metrics(comparison.candidate),
         base=base,
         candidate=candidate,
-        moved={
-            row.metric: row for row in browsing.changes(comparison, search=name).items if row.case == name
-        },
+        moved=browsing.estimated_changes(comparison, name),
         command=command_for(job, corpus, name),
         cause=Cause.ask_for(comparison, base, candidate),
         history=told_by,
