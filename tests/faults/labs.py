@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from sqlalchemy import func, select
@@ -15,7 +16,7 @@ from sqlalchemy import func, select
 from lab.cli.remote import RemoteLab
 from lab.service import accounts, corpora, fleet, jobs
 from lab.store import database, results
-from lab.store.models import Alert, Job, Status
+from lab.store.models import Alert, Job
 from lab.subjects import source
 from tests.processes import arguments, descendants, is_gone
 from tests.scripted.fixtures import COMPILER, PROGRAMS, Checkout, ScriptedLab, write_jar
@@ -119,16 +120,12 @@ class Lab:
     def halfway(self, job):
         """Yield a worker that is in the middle of the job, and stays there because its compiler is paused."""
 
-        def none_is_idle():
-            compilers = [each for worker in self.workers for each in worker.compilers()]
-            return len(compilers) == call(fleet.shard_count, Status.RUNNING)
-
         def pause_one():
             for worker in self.workers:
                 for compiler in worker.compilers():
                     os.kill(compiler, signal.SIGSTOP)
-                    time.sleep(0.3)
-                    if not is_gone(compiler) and none_is_idle():  # It may have been about to end.
+                    time.sleep(0.05)
+                    if Path(f"/proc/{compiler}/cwd/pausing").exists():  # Or it may be between two shards.
                         return worker, compiler
                     os.kill(compiler, signal.SIGCONT)
             return None

@@ -43,7 +43,9 @@ def misbehave(how):
         case "dawdle":
             time.sleep(3)
         case "pause":
+            Path("pausing").touch()
             time.sleep(0.2)
+            Path("pausing").unlink()
         case "garbage":
             print("debugging, left in")
         case "flood":
