@@ -6,7 +6,7 @@ reload. A merge adopts the registers of its hottest predecessor, and the other e
 them agree.
 """
 
-from lab.compiler.backend.liveness import NEVER, Liveness, phi_inputs
+from lab.compiler.backend.liveness import NEVER, Liveness
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi, Place
 from lab.compiler.backend.spills import Shuffle, insert_copies
 from lab.compiler.backend.x86.control import ALL_REGISTERS
@@ -73,7 +73,7 @@ class _Allocator:
         if len(block.successors) != 1:
             return
         self.registers, wanted = self.at_end[block], self.at_start[block.successors[0]]
-        incoming = dict(phi_inputs(self.mach, block))
+        incoming = dict(self.mach.phi_inputs(block))
         shuffle = Shuffle()
         for value, register in wanted.items():
             shuffle.add(value.kind, register, self._place(incoming.get(value, value)))
@@ -96,7 +96,7 @@ class _Allocator:
             if value in live_in and (not is_crowded or self.liveness.is_needed_in_loop(value, block)):
                 self._bind(value, register)
         homeless = []
-        for phi, value in phi_inputs(self.mach, primary):
+        for phi, value in self.mach.phi_inputs(primary):
             if value in inherited and inherited[value] not in self.holders:
                 self._bind(phi, inherited[value])
             else:

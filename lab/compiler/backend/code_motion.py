@@ -24,8 +24,12 @@ def schedule(mach: MachGraph) -> None:
         for source in node.inputs:
             if source.block.depth > node.block.depth:
                 node.block = source.block
+    for_phis: dict[MachNode, list[Block]] = {}
+    for block in mach.flow.blocks:
+        for _, value in mach.phi_inputs(block):
+            for_phis.setdefault(value, []).append(block)
     for node in reversed(order):
-        node.block = _best_block(mach, node)
+        node.block = _best_block(mach, node, _above_all_uses(mach, node, for_phis.get(node, [])))
     for node in order:
         placed[node.block.index].append(node)
     for block, floating in zip(mach.flow.blocks, placed, strict=True):
@@ -51,15 +55,15 @@ def _inputs_first(
             pending += [(source, False) for source in reversed(node.inputs)]
 
 
-def _best_block(mach: MachGraph, node: MachNode) -> Block:
-    earliest, latest = node.block, _above_all_uses(mach, node)
+def _best_block(mach: MachGraph, node: MachNode, latest: Block) -> Block:
     if node.memory:
         latest = _above_all_writes(mach, node, latest)
     best, frequencies = latest, mach.frequencies
-    if mach.flow.loops.depth[latest.index]:  # Outside loops, no dominator is less frequent.
-        for block in _dominators_up_to(latest, earliest):
-            if frequencies[block.index] < frequencies[best.index] * _WORTH_HOISTING:
-                best = block
+    for block in _dominators_up_to(latest, node.block):
+        if frequencies[block.index] < frequencies[best.index] * _WORTH_HOISTING:
+            best = block
+        if not mach.flow.loops.depth[block.index]:  # Outside loops, no dominator is less frequent.
+            break
     return best
 
 
@@ -70,18 +74,10 @@ def _dominators_up_to(block: Block, top: Block) -> Iterator[Block]:
         yield (block := block.dominator)
 
 
-def _above_all_uses(mach: MachGraph, node: MachNode) -> Block:
-    blocks = []
-    for use in node.uses:
-        assert isinstance(use, MachNode)
-        if type(use) is MachPhi:
-            blocks += [
-                block
-                for block, source in zip(use.block.predecessors, use.inputs, strict=True)
-                if source is node
-            ]
-        else:
-            blocks.append(use.block)
+def _above_all_uses(mach: MachGraph, node: MachNode, for_phis: list[Block]) -> Block:
+    """`for_phis` are the blocks from which the node goes to a phi."""
+    blocks = [use.block for use in node.uses if isinstance(use, MachNode) and type(use) is not MachPhi]
+    blocks += for_phis
     common = blocks.pop()
     for block in blocks:
         if block is not common:

@@ -1,5 +1,7 @@
 """Turns a frame state into a description of where the runtime finds each value."""
 
+from itertools import islice
+
 from lab.compiler.backend.mach import Place
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.state import Deoptimizing, FrameState, VirtualObject
@@ -43,17 +45,13 @@ class TrapState:
 
         frames = []
         for frame in reversed(self._frames):
-            locks_start = 1 + frame.local_count + frame.stack_size
-            slots = [node and describe(node) for node in frame.inputs[1:locks_start]]
-            locks = [describe(node) for node in frame.inputs[locks_start:]]
-            frames.append(
-                FrameImage(
-                    frame.method, frame.bci, slots[: frame.local_count], slots[frame.local_count :], locks
-                )
-            )
+            values = (node and describe(node) for node in frame.inputs[1:])
+            variables = dict(zip(frame.live_locals, values, strict=False))
+            stack = list(islice(values, frame.stack_size))
+            frames.append(FrameImage(frame.method, frame.bci, variables, stack, list(values)))
         objects = []
         for state in self._objects:
-            virtual, *values = state.inputs
-            contents = [(*place, describe(value)) for place, value in zip(state.places, values, strict=True)]
+            virtual, *fields = state.inputs
+            contents = [(*place, describe(value)) for place, value in zip(state.places, fields, strict=True)]
             objects.append(ObjectImage(virtual.klass, virtual.length, contents))
         return DebugInfo(frames, objects)

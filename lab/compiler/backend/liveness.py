@@ -32,7 +32,7 @@ class Liveness:
                     if value.block is not block:
                         self._extend(value, block)
             self.ends.append(point := point + 1)
-            for _, value in phi_inputs(mach, block):
+            for _, value in mach.phi_inputs(block):
                 self._needed_at.setdefault(value, []).append(point)
                 self.live_out[block.index].add(value)
                 self._extend(value, block)
@@ -73,11 +73,3 @@ class Liveness:
 
     def is_needed_in_loop(self, value: MachNode, header: Block) -> bool:
         return self.distance(value, header, self.starts[header.index]) < _AFTER_THE_LOOP
-
-
-def phi_inputs(mach: MachGraph, block: Block) -> list[tuple[MachNode, MachNode]]:
-    """The phis that follow this block, each with the value that it gets from here."""
-    if len(block.successors) != 1 or not (phis := mach.phis[block.successors[0].index]):
-        return []
-    edge = block.successors[0].predecessors.index(block)
-    return [(phi, phi.inputs[edge]) for phi in phis]

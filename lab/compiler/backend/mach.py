@@ -126,6 +126,12 @@ class MachGraph:
         self.node_count += 1
         return node
 
+    def phi_inputs(self, block: Block) -> list[tuple[MachNode, MachNode]]:
+        """The phis that follow this block, each with the value that it gets from here."""
+        if len(block.successors) != 1:
+            return []
+        return [(phi, phi.inputs[block.edge]) for phi in self.phis[block.successors[0].index]]
+
     def nodes(self) -> Iterator[MachNode]:
         yield from self.constants
         for phis, code in zip(self.phis, self.code, strict=True):

@@ -7,6 +7,7 @@ the next in the chain. The chain ends in *unwind*. All returns meet in *exit*.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -97,6 +98,16 @@ def loop_entries(code: Code) -> list[int]:
     return sorted({target for jump in jumps for target in successors(jump) if target <= jump.bci})
 
 
+def covering_rows(code: Code) -> dict[int, list[Handler]]:
+    """By bytecode index: the rows of the exception table that cover it, in order, if there are any."""
+    indices = list(code.instructions)
+    covering: dict[int, list[Handler]] = {}
+    for row in code.handlers:
+        for bci in indices[bisect_left(indices, row.start) : bisect_left(indices, row.end)]:
+            covering.setdefault(bci, []).append(row)
+    return covering
+
+
 def uses_subroutines(code: Code) -> bool:
     return any(instruction.op in ("jsr", "ret") for instruction in code.instructions.values())
 
@@ -130,13 +141,12 @@ class _Linker:
         self.blocks = {bci: BytecodeBlock("code", bci) for bci in starts}
 
     def entry(self, bci: int) -> BytecodeBlock:
-        block = self.blocks[0]
+        block, covering = self.blocks[0], covering_rows(self.code)
         for instruction in self.code.instructions.values():
             block = self.blocks.get(instruction.bci, block)
             block.instructions.append(instruction)
             if not block.on_exception and _can_throw(instruction):
-                covering = [row for row in self.code.handlers if row.start <= instruction.bci < row.end]
-                block.on_exception = self._dispatch(covering)
+                block.on_exception = self._dispatch(covering.get(instruction.bci, []))
             if instruction.op in RETURNS:
                 block.targets = {instruction.bci: self.exit}
             elif instruction.op in _ENDS_BLOCK or instruction.next in self.blocks:

@@ -123,8 +123,7 @@ class Builder:
         self.path.memory = self.append(node)
 
     def go_to(self, block: BytecodeBlock, path: Path) -> None:
-        live = self.liveness.at_start(block)
-        path.variables = [value if kinds else None for value, kinds in zip(path.variables, live, strict=True)]
+        path.keep_live(self.liveness.at_start(block))
         if block in self.open_merges:
             self.open_merges[block].join(path)
         elif block in self.arrivals:
@@ -172,10 +171,10 @@ class Builder:
         caller, bci = self.caller, self.instruction.bci
         if caller and not caller._state_in_call:
             caller._state_in_call = caller._frames(caller.path.stack)
-        live = zip(self.path.variables, self.liveness.before(bci), strict=True)
-        variables = [value if kinds else None for value, kinds in live]
+        path = self.path
+        path.keep_live(self.liveness.before(bci))
         outer = caller._state_in_call if caller else None
-        return self.graph.insert(FrameState(self.method, bci, outer, variables, stack, self.path.locks))
+        return self.graph.insert(FrameState(self.method, bci, outer, path.variables, stack, path.locks))
 
     def may_speculate(self, reason: str) -> bool:
         """A speculation that failed here is not made again, or the method would deoptimize for ever."""

@@ -5,7 +5,7 @@ from functools import lru_cache
 from lab.compiler.classfile.bytecode import KIND_OF_PREFIX, successors
 from lab.compiler.classfile.model import Code, Instruction
 from lab.compiler.errors import Bailout
-from lab.compiler.frontend.blocks import BytecodeBlock, entry_block, ordered
+from lab.compiler.frontend.blocks import BytecodeBlock, covering_rows, entry_block, ordered
 from lab.compiler.frontend.splitting import split_loops
 
 _KINDS = "IJFDA"
@@ -66,17 +66,16 @@ def analysed(code: Code, entry_bci: int, max_split_growth: float = 0) -> tuple[l
 
 def monitors_held(code: Code, bci: int) -> int:
     """How many monitorenters are open at `bci`."""
-    depths = {0: 0}
+    depths, covering = {0: 0}, covering_rows(code)
     reached: list[Instruction] = [code.instructions[0]]
     for instruction in reached:
         depth = depths[instruction.bci]
         change = (instruction.op == "monitorenter") - (instruction.op == "monitorexit")
         following = [(target, depth + change) for target in successors(instruction)]
-        for row in code.handlers:
-            if row.start <= instruction.bci < row.end:
-                following.append((row.bci, depth))
-                if row.catches is None:
-                    break
+        for row in covering.get(instruction.bci, ()):
+            following.append((row.bci, depth))
+            if row.catches is None:
+                break
         for target, held in following:
             if target not in depths:
                 depths[target] = held

@@ -46,19 +46,21 @@ def _shuffle(b: Builder, instruction: Instruction) -> None:
 
 
 def _load(b: Builder, instruction: Instruction) -> None:
-    b.push(b.checked(b.path.variables[instruction.operand], KIND_OF_PREFIX[instruction.op[0]]))
+    b.push(b.checked(b.path.variables.get(instruction.operand), KIND_OF_PREFIX[instruction.op[0]]))
 
 
 def _store(b: Builder, instruction: Instruction) -> None:
     kind, local = KIND_OF_PREFIX[instruction.op[0]], instruction.operand
-    if local + SLOTS[kind] > len(b.path.variables):
+    if local + SLOTS[kind] > b.code.max_locals:
         raise Bailout("the bytecode does not verify: it writes a local that the method does not have")
-    b.path.variables[local : local + SLOTS[kind]] = [b.pop(kind), None][: SLOTS[kind]]
+    b.path.variables[local] = b.pop(kind)
+    if SLOTS[kind] == 2:
+        b.path.variables.pop(local + 1, None)
 
 
 def _increment(b: Builder, instruction: Instruction) -> None:
     local, amount = instruction.operand
-    old = b.checked(b.path.variables[local], "I")
+    old = b.checked(b.path.variables.get(local), "I")
     b.path.variables[local] = b.graph.add(integers.Add(old, b.graph.constant("I", amount)))
 
 

@@ -2,6 +2,7 @@
 
 import heapq
 from contextlib import suppress
+from itertools import accumulate
 
 from lab.compiler.classfile.descriptors import SLOTS
 from lab.compiler.classfile.model import ClassFile, Method
@@ -11,7 +12,7 @@ from lab.compiler.frontend import branches, calls, objects, operators
 from lab.compiler.frontend.blocks import BytecodeBlock
 from lab.compiler.frontend.builder import Builder, Parse, PathEnds
 from lab.compiler.frontend.liveness import monitors_held
-from lab.compiler.frontend.paths import OpenMerge, Path, Slots, merge
+from lab.compiler.frontend.paths import OpenMerge, Path, merge
 from lab.compiler.ir.conditions import InstanceOf
 from lab.compiler.ir.control import Return, Throw
 from lab.compiler.ir.graph import Graph
@@ -35,7 +36,7 @@ def parse(context: Context, method: Method, osr_bci: int | None = None) -> Parse
         types = [declared(descriptor, context.hierarchy) for descriptor in method.argument_descriptors]
         if not method.is_static:
             types[0] = instance_of(context.hierarchy.find(method.owner), Nullness.NEVER)
-        parser.enter(Path(graph.start, graph.start, [], [], []), _parameters(shared, types))
+        parser.enter(Path(graph.start, graph.start, {}, [], []), _parameters(shared, types))
     else:
         parser.enter_loop(osr_bci)
     returned = parser.run()
@@ -54,7 +55,7 @@ def _parameters(shared: Parse, types: list[Type]) -> list[Node]:
 def _inline(caller: Builder, method: Method, arguments: list[Node]) -> Node | None:
     position = caller.graph.position
     callee = Parser(caller.parse, method, caller)
-    callee.enter(Path(caller.path.control, caller.path.memory, [], [], []), arguments)
+    callee.enter(Path(caller.path.control, caller.path.memory, {}, [], []), arguments)
     returned = callee.run()
     caller.graph.position = position
     if returned is None:
@@ -72,10 +73,10 @@ class Parser(Builder):
         self.on_first_arrival = lambda block: heapq.heappush(self._waiting, block.rank)
 
     def enter(self, path: Path, arguments: list[Node]) -> None:
-        variables: Slots = [slot for value in arguments for slot in [value, None][: SLOTS[value.kind]]]
-        if len(variables) > self.code.max_locals:
+        *locals_, size = accumulate((SLOTS[value.kind] for value in arguments), initial=0)
+        if size > self.code.max_locals:
             raise Bailout("the bytecode does not verify: its arguments do not fit its locals")
-        path.variables = variables + [None] * (self.code.max_locals - len(variables))
+        path.variables = dict(zip(locals_, arguments, strict=True))
         self.path = path
         self.begin(self.code.instructions[0])
         if self.method.is_synchronized:
@@ -89,7 +90,7 @@ class Parser(Builder):
         kinds = self.liveness.kinds_before(bci)
         lock_count = self.method.is_synchronized + monitors_held(self.code, bci)
         values = _parameters(self.parse, [ANY[kind] for kind in kinds.values()] + [NOT_NULL] * lock_count)
-        variables: Slots = list(map(dict(zip(kinds, values, strict=False)).get, range(self.code.max_locals)))
+        variables = dict(zip(kinds, values, strict=False))
         self.go_to(
             self.blocks[0], Path(self.graph.start, self.graph.start, variables, [], values[len(kinds) :])
         )

@@ -14,7 +14,9 @@ from lab.compiler.ir.types import meet
 from lab.compiler.ir.values import Cast, Phi, uncast
 
 Slots = list[Node | None]
-"""A long or a double is followed by None. A dead local is None too."""
+"""A long or a double is followed by None."""
+Variables = dict[int, Node]
+"""By local, in no order. Dead ones are soon dropped, so a path costs no more in a method that has many."""
 
 
 @dataclass
@@ -22,25 +24,29 @@ class Path:
     control: Control
     memory: Control
     """The last node that wrote memory, or merged different versions of it."""
-    variables: Slots
+    variables: Variables
     stack: Slots
     locks: list[Node]
 
     def fork(self, control: Control) -> Path:
         return Path(control, self.memory, self.variables.copy(), self.stack.copy(), self.locks.copy())
 
-    def slots(self) -> Slots:
-        return [*self.variables, *self.stack, *self.locks]
+    def keep_live(self, live: bytes) -> None:
+        self.variables = {local: value for local, value in self.variables.items() if live[local]}
 
-    def set_slots(self, slots: Slots) -> None:
-        stack_start = len(self.variables)
-        locks_start = stack_start + len(self.stack)
-        self.variables, self.stack = slots[:stack_start], slots[stack_start:locks_start]
+    def slots(self, locals_: list[int]) -> Slots:
+        """These locals, then the stack, then the locks."""
+        return [*map(self.variables.get, locals_), *self.stack, *self.locks]
+
+    def set_slots(self, locals_: list[int], slots: Slots) -> None:
+        locks_start = len(locals_) + len(self.stack)
+        self.variables = {local: value for local, value in zip(locals_, slots, strict=False) if value}
+        self.stack = slots[len(locals_) : locks_start]
         self.locks = [lock for lock in slots[locks_start:] if lock]
 
     def narrow(self, reference: Node, cast: Node) -> None:
         """Let later bytecodes know what a test has proved."""
-        self.variables = [cast if value is reference else value for value in self.variables]
+        self.variables = {n: cast if value is reference else value for n, value in self.variables.items()}
         self.stack = [cast if value is reference else value for value in self.stack]
 
 
@@ -51,9 +57,9 @@ def merge(graph: Graph, paths: list[Path]) -> Path:
     for other in paths[1:]:
         _check_same_shape(len(first.stack), len(first.locks), other)
     region = graph.insert(Region(*(path.control for path in paths)))
-    first.set_slots(
-        [_merged(graph, region, values) for values in zip(*(p.slots() for p in paths), strict=True)]
-    )
+    locals_ = sorted(first.variables)
+    columns = zip(*(path.slots(locals_) for path in paths), strict=True)
+    first.set_slots(locals_, [_merged(graph, region, values) for values in columns])
     first.control = region
     if any(path.memory is not first.memory for path in paths):
         first.memory = region
@@ -99,17 +105,19 @@ class OpenMerge:
         self._shape = len(path.stack), len(path.locks)
         self._region = graph.insert(Region(path.control, is_loop=True))
         self._phis: dict[int, Phi] = {}
-        slots = path.slots()
+        self._locals = locals_ = sorted(path.variables)
+        slots = path.slots(locals_)
         for index, value in enumerate(slots):
-            if value and (changed_locals is None or index in changed_locals or index >= len(path.variables)):
+            may_change = changed_locals is None or index >= len(locals_) or locals_[index] in changed_locals
+            if value and may_change:
                 slots[index] = self._phis[index] = graph.insert(Phi(value.kind, self._region, value))
-        path.set_slots(slots)
+        path.set_slots(locals_, slots)
         path.control = path.memory = self._region
 
     def join(self, path: Path) -> None:
         _check_same_shape(*self._shape, path)
         self._graph.append_input(self._region, path.control)
-        slots = path.slots()
+        slots = path.slots(self._locals)
         for index, phi in self._phis.items():
             value = slots[index]
             if value is None or value.kind != phi.kind:

@@ -23,6 +23,8 @@ class Block:
         """In the order of a region's inputs."""
         self.successors: list[Block] = []
         """The way not taken comes first."""
+        self.edge = 0
+        """If it has one successor, its place among that block's predecessors."""
         self.dominator: Block | None = None
         self.depth = 0
 
@@ -44,6 +46,8 @@ class ControlFlow:
         self._dominators = dominators = Dominators(self._successors)
         for block in self.blocks[1:]:
             block.predecessors = [source.block for source in block.nodes[0].inputs]
+            for edge, source in enumerate(block.predecessors):
+                source.edge = edge
             block.dominator = self.blocks[dominators.parent[block.index]]
             block.depth = dominators.depth[block.index]
 

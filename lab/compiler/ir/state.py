@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from lab.compiler.classfile.model import Method
 from lab.compiler.ir.node import Control, Node
@@ -10,7 +10,7 @@ from lab.compiler.runtime.classes import Klass
 
 
 class FrameState(Node):
-    """An interpreter frame. Inputs: the caller's state, the locals, the stack, then the locked objects.
+    """An interpreter frame. Inputs: the caller's state, the live locals, the stack, then the locks.
 
     The innermost frame runs the instruction at `bci` again. A caller waits there for the result of its call.
     """
@@ -22,18 +22,19 @@ class FrameState(Node):
         method: Method,
         bci: int,
         caller: FrameState | None,
-        variables: Sequence[Node | None],
+        variables: Mapping[int, Node],
         stack: Sequence[Node | None],
         locks: Sequence[Node],
     ) -> None:
-        super().__init__("V", caller, *variables, *stack, *locks)
+        self.live_locals = sorted(variables)
+        super().__init__("V", caller, *map(variables.get, self.live_locals), *stack, *locks)
         self.method = method
         self.bci = bci
-        self.local_count = len(variables)
         self.stack_size = len(stack)
 
     def details(self) -> str:
-        return f"{self.method.name}@{self.bci} locals:{self.local_count} stack:{self.stack_size}"
+        live = ",".join(map(str, self.live_locals))
+        return f"{self.method.name}@{self.bci} locals:[{live}] stack:{self.stack_size}"
 
 
 class HeldLocks(Node):

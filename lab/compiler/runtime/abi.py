@@ -89,7 +89,8 @@ class Value(NamedTuple):
 class FrameImage(NamedTuple):
     method: Method
     bci: int
-    variables: list[Value | None]
+    variables: dict[int, Value]
+    """The live ones, by local."""
     stack: list[Value | None]
     locks: list[Value]
 

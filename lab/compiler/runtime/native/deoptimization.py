@@ -48,10 +48,11 @@ def rebuild_frames(cache: CodeCache, debug: DebugInfo, frame_bottom: int) -> lis
     for lock in locks:
         if lock.place == "virtual":
             vm.heap.lock(read(lock))
-    return [
-        vm.new_frame(method, bci, [*map(read, variables)], [*map(read, stack)], [*map(read, held)])
-        for method, bci, variables, stack, held in debug.frames
-    ]
+    frames = []
+    for method, bci, variables, stack, held in debug.frames:
+        local_slots = [read(variables.get(local)) for local in range(max(variables, default=-1) + 1)]
+        frames.append(vm.new_frame(method, bci, local_slots, [*map(read, stack)], [*map(read, held)]))
+    return frames
 
 
 def check_own_monitors(vm: VM, frames: list[Frame]) -> None:
