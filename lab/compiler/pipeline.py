@@ -34,8 +34,11 @@ _MAX_ROUNDS = 5
 
 
 def tune_collector() -> None:
-    """A graph is full of cycles but dies all at once, so collecting it while it grows only wastes time."""
-    gc.set_threshold(100_000, 5, 20)
+    """A graph is full of cycles but dies all at once, so collecting it while it grows only wastes time.
+
+    A large graph outlives a few collections all the same, so the older generations must not wait long.
+    """
+    gc.set_threshold(100_000, 3, 3)
 
 
 class Compilation:

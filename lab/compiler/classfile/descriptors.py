@@ -13,6 +13,8 @@ from lab.compiler.errors import ClassFormatError
 _FIELD = re.compile(r"\[{0,255}(?:[ZBCSIJFD]|L[^;]+;)")
 _METHOD = re.compile(rf"\(((?:{_FIELD.pattern})*)\)(V|{_FIELD.pattern})")
 
+ANY_OBJECT = "Ljava/lang/Object;"
+
 KIND_OF = dict(zip("ZBCSIJFDL[V", "IIIIIJFDAAV", strict=True))
 """By a descriptor's first letter."""
 

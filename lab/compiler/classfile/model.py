@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import struct
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from lab.compiler.classfile.descriptors import Signature, descriptor_of, signature
+from lab.compiler.classfile.recent import Recent
 
 PUBLIC, PRIVATE, PROTECTED, STATIC, FINAL, SYNCHRONIZED, VOLATILE = (1 << bit for bit in range(7))
 NATIVE, INTERFACE, ABSTRACT = 0x100, 0x200, 0x400
@@ -90,11 +91,11 @@ class Annotation(NamedTuple):
 @dataclass(eq=False, slots=True)
 class Code:
     size: int
-    max_stack: int
     max_locals: int
     handlers: tuple[Handler, ...]
     decode: Callable[[], dict[int, Instruction]]
-    lines: tuple[tuple[int, int], ...] = ()
+    lines: bytes = b""
+    """Pairs of bytecode index and line, as in the file. Few are ever read."""
 
     @property
     def instructions(self) -> dict[int, Instruction]:
@@ -102,17 +103,22 @@ class Code:
         return _decoded(self)
 
     def line_at(self, bci: int) -> int | None:
-        row = bisect_right(self.lines, bci, key=lambda row: row[0])
-        return self.lines[row - 1][1] if row else None
+        rows = _line_table(self)
+        count = bisect_right(rows, bci, key=lambda row: row[0])
+        return rows[count - 1][1] if count else None
 
 
-@lru_cache(maxsize=4096)
+@Recent
 def _decoded(code: Code) -> dict[int, Instruction]:
-    """Instructions take a hundred times the room of their bytes, so only the recent ones are kept."""
     return code.decode()
 
 
-@dataclass(eq=False)
+@Recent
+def _line_table(code: Code) -> list[tuple[int, int]]:
+    return sorted(struct.iter_unpack(">HH", code.lines))
+
+
+@dataclass(eq=False, slots=True)
 class Method:
     owner: str
     name: str
@@ -121,16 +127,16 @@ class Method:
     code: Code | None = None
     annotations: tuple[Annotation, ...] = ()
 
-    @cached_property
+    @property
     def id(self) -> str:
         """`p/C.m(I)V`, which is also the name of its case."""
         return f"{self.owner}.{self.name}{self.descriptor}"
 
-    @cached_property
+    @property
     def signature(self) -> Signature:
         return signature(self.descriptor)
 
-    @cached_property
+    @property
     def argument_descriptors(self) -> tuple[str, ...]:
         """The parameters, after the receiver if there is one."""
         receiver = () if self.is_static else (descriptor_of(self.owner),)
@@ -148,7 +154,7 @@ class Method:
         return self.id
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class FieldInfo:
     name: str
     descriptor: str

@@ -1,6 +1,7 @@
 """Reads a class file's structure (JVMS chapter 4)."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from struct import Struct
 from typing import Any
 
@@ -77,27 +78,35 @@ def _method(cursor: Cursor, pool: ConstantPool, owner: str) -> Method:
 
 
 def _code(cursor: Cursor, pool: ConstantPool, method: Method) -> Code:
-    max_stack, max_locals = cursor.unpack(_TWO)
+    _, max_locals = cursor.unpack(_TWO)
     code = cursor.take(cursor.u4())
     rows = [cursor.unpack(_FOUR) for _ in range(cursor.u2())]
     handlers = tuple(
         Handler(start, end, bci, pool.class_name(catches) if catches else None)
         for start, end, bci, catches in rows
     )
-    lines = [
-        body.unpack(_TWO)
+    lines = b"".join(
+        body.take(body.u2() * _TWO.size)
         for name, body in _attributes(cursor, pool)
         if name == "LineNumberTable"
-        for _ in range(body.u2())
-    ]
+    )
+    return Code(len(code), max_locals, handlers, _Decoder(code, handlers, pool, method), lines)
 
-    def instructions() -> dict[int, Instruction]:
+
+@dataclass(slots=True)
+class _Decoder:
+    """A closure would take five times the room, for each method of a JDK."""
+
+    code: bytes
+    handlers: tuple[Handler, ...]
+    pool: ConstantPool
+    method: Method
+
+    def __call__(self) -> dict[int, Instruction]:
         try:
-            return decode(code, handlers, pool)
+            return decode(self.code, self.handlers, self.pool)
         except ClassFormatError as error:
-            raise ClassFormatError(f"{method.id}: {error}") from None
-
-    return Code(len(code), max_stack, max_locals, handlers, instructions, tuple(sorted(lines)))
+            raise ClassFormatError(f"{self.method.id}: {error}") from None
 
 
 def _annotation(cursor: Cursor, pool: ConstantPool, nesting: int) -> Annotation:

@@ -1,9 +1,8 @@
 """Which locals will be read again, and as what kind. Dead ones need no phi and no place in a frame state."""
 
-from functools import lru_cache
-
 from lab.compiler.classfile.bytecode import KIND_OF_PREFIX, successors
 from lab.compiler.classfile.model import Code, Instruction
+from lab.compiler.classfile.recent import Recent
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend.blocks import BytecodeBlock, covering_rows, entry_block, ordered
 from lab.compiler.frontend.splitting import split_loops
@@ -55,7 +54,7 @@ class Liveness:
         return {local: _KINDS[bits.bit_length() - 1] for local, bits in enumerate(self.before(bci)) if bits}
 
 
-@lru_cache(maxsize=2048)
+@Recent
 def analysed(code: Code, entry_bci: int, max_split_growth: float = 0) -> tuple[list[BytecodeBlock], Liveness]:
     entry = entry_block(code, entry_bci)
     if max_split_growth:

@@ -21,8 +21,6 @@ BOXES = {
 
 PRIMITIVE_IN = {f"L{box};": primitive for primitive, (box, _) in BOXES.items()}
 
-_SCRATCH_SLOTS = 4
-
 
 def slots(descriptors: Iterable[str]) -> int:
     return sum(SLOTS[KIND_OF[descriptor[0]]] for descriptor in descriptors)
@@ -40,7 +38,6 @@ class Assembler:
         self._instructions: list[Instruction] = []
         self._labels: dict[str, int] = {}
         self._size = 0
-        self._widest_call = 0
 
     def emit(self, op: str, operand: Any = None) -> None:
         # About what javac would spend, since inlining goes by size.
@@ -59,9 +56,6 @@ class Assembler:
         self.emit(f"{_prefix(descriptors[number])}load", slots(descriptors[:number]))
 
     def call(self, op: str, owner: str, name: str, descriptor: str) -> None:
-        self._widest_call = max(
-            self._widest_call, slots(Method(owner, name, descriptor, 0).argument_descriptors)
-        )
         self.emit(op, MemberRef(owner, name, descriptor))
 
     def convert(self, source: str, target: str) -> None:
@@ -96,7 +90,6 @@ class Assembler:
             each.bci: each._replace(operand=self._labels[each.operand]) if each.op in BRANCHES else each
             for each in self._instructions
         }
-        max_stack = self._widest_call + _SCRATCH_SLOTS
         max_locals = slots(self.method.argument_descriptors)
-        self.method.code = Code(self._size, max_stack, max_locals, (), lambda: instructions)
+        self.method.code = Code(self._size, max_locals, (), lambda: instructions)
         return self.method

@@ -21,9 +21,7 @@ def assemble(descriptor, *steps):
     """A step is an op, or an op and its operand. Its place in the list is its bytecode index."""
     steps = [(step, None) if isinstance(step, str) else step for step in steps]
     instructions = {bci: Instruction(bci, op, operand, bci + 1) for bci, (op, operand) in enumerate(steps)}
-    return Method(
-        "java/lang/Object", "m", descriptor, STATIC, Code(len(steps), 8, 4, (), lambda: instructions)
-    )
+    return Method("java/lang/Object", "m", descriptor, STATIC, Code(len(steps), 4, (), lambda: instructions))
 
 
 def compiled(method, *flags, osr_bci=None):

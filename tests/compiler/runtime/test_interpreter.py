@@ -15,7 +15,7 @@ def run(*rows, vm=None):
         ("const", Constant("I", r)) if type(r) is int else (r, None) if type(r) is str else r for r in rows
     ]
     instructions = {bci: Instruction(bci, *pair, bci + 1) for bci, pair in enumerate(pairs)}
-    code = Code(len(rows), 8, 2, (), lambda: instructions)
+    code = Code(len(rows), 2, (), lambda: instructions)
     return (vm or new_vm([])).call(Method("java/lang/Object", "test", "()I", STATIC, code), [])
 
 
