@@ -5,7 +5,6 @@ import io
 import pytest
 
 from lab.compiler.classfile.classpath import ClassPath
-from lab.compiler.context import Context
 from lab.compiler.flags import Flags
 from lab.compiler.pipeline import Compilation
 from lab.compiler.programs import Machine
@@ -48,8 +47,7 @@ class Session:
 
     def compile(self, name):
         """As the VM would now, without installing the code."""
-        context = Context(self.vm.hierarchy, self.vm.profiles, self.vm.flags, self.vm.is_initialized)
-        return Compilation(context, self.method(name)).run()
+        return Compilation(self.vm.context(), self.method(name)).run()
 
     def traps(self, name, reason="unreached"):
         return sum(getattr(site, "reason", None) == reason for site in self.compile(name).code.sites.values())

@@ -5,7 +5,7 @@ from lab.compiler.backend.x86.assembler import Label
 from lab.compiler.backend.x86.control import MachCall
 from lab.compiler.backend.x86.memory import Access
 from lab.compiler.backend.x86.writer import Writer
-from lab.compiler.flow.frequency import Edges
+from lab.compiler.flow.edges import Edges
 from lab.compiler.gc.collector import Collector
 
 _COLD = 1e-3

@@ -1,7 +1,8 @@
 """The probabilities on a method's edges, from which block frequencies are estimated."""
 
 from lab.compiler.flags import Flags
-from lab.compiler.flow.frequency import Edges, Estimate, estimate, with_exits
+from lab.compiler.flow.edges import Edges, with_exits
+from lab.compiler.flow.frequency import Estimate, estimate
 from lab.compiler.flow.loops import LoopForest
 from lab.compiler.ir.cfg import Block, ControlFlow
 from lab.compiler.ir.control import Guard, If, Trap

@@ -20,6 +20,19 @@ KIND_OF_PREFIX = dict(zip("ilfdabcs", "IJFDAIII", strict=True))
 PREFIX_OF_KIND = dict(zip("IJFDA", "ilfda", strict=True)) | {"V": ""}
 ELEMENT_OF_PREFIX = dict(zip("ilfdabcs", "IJFDLBCS", strict=True))
 """The first letter of the descriptor of the elements that an array opcode works on."""
+SHUFFLES = {
+    "nop": (0, ()),
+    "pop": (1, ()),
+    "pop2": (2, ()),
+    "dup": (1, (0, 0)),
+    "dup_x1": (2, (1, 0, 1)),
+    "dup_x2": (3, (2, 0, 1, 2)),
+    "dup2": (2, (0, 1, 0, 1)),
+    "dup2_x1": (3, (1, 2, 0, 1, 2)),
+    "dup2_x2": (4, (2, 3, 0, 1, 2, 3)),
+    "swap": (2, (1, 0)),
+}
+"""How many slots of the stack are taken, and which are put back, where 0 is the deepest."""
 
 _NO_FALL_THROUGH = RETURNS | {"goto", "switch", "athrow", "ret"}
 _ARRAY_OF_CODE = dict(enumerate(["[Z", "[C", "[F", "[D", "[B", "[S", "[I", "[J"], start=4))

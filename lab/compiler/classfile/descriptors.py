@@ -5,6 +5,7 @@ reference. V is the kind of no value.
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,6 +42,19 @@ def check_field(descriptor: str) -> str:
     if not _FIELD.fullmatch(descriptor):
         raise ClassFormatError(f"{descriptor!r} is not a field descriptor")
     return descriptor
+
+
+def kinds_of(descriptors: Iterable[str]) -> str:
+    return "".join([KIND_OF[descriptor[0]] for descriptor in descriptors])
+
+
+def slots(descriptors: Iterable[str]) -> int:
+    return sum(SLOTS[KIND_OF[descriptor[0]]] for descriptor in descriptors)
+
+
+def letter_of(descriptor: str) -> str:
+    """The first letter, with L for every reference."""
+    return descriptor[0].replace("[", "L")
 
 
 def class_name_of(descriptor: str) -> str:

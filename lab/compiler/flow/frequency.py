@@ -19,8 +19,6 @@ from lab.compiler.flow.edges import Edges, leaving, targets_of, with_exits
 from lab.compiler.flow.loops import Loop, LoopForest, find_loops
 from lab.compiler.flow.regions import HOTTEST, eliminate, iterate
 
-__all__ = ["ESTIMATORS", "Edges", "Estimate", "estimate", "with_exits"]
-
 ESTIMATORS = ("single-pass", "fixpoint", "direct")
 _SINGLE_PASS_LEAST_EXIT = 1e-6
 _OUTSIDE = -1  # The target of flow that leaves the method.

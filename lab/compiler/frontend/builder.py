@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from lab.compiler.classfile.descriptors import KIND_OF, SLOTS
+from lab.compiler.classfile.descriptors import SLOTS
 from lab.compiler.classfile.model import Instruction, Method
 from lab.compiler.context import Context
 from lab.compiler.errors import Bailout
+from lab.compiler.frontend.analysis import analysed
 from lab.compiler.frontend.blocks import BytecodeBlock
-from lab.compiler.frontend.liveness import analysed
 from lab.compiler.frontend.outline import outlined
 from lab.compiler.frontend.paths import OpenMerge, Path, Slots
 from lab.compiler.ir.conditions import Compare, InstanceOf, without_negation
@@ -264,7 +264,3 @@ class Builder:
         """Call the interpreter for one instruction: one that names a missing class, throws, or is rare."""
         kinds = "".join(operand.kind for operand in operands)
         return self.call(outlined(self.method, instruction or self.instruction, kinds, result), operands)
-
-
-def kinds_of(descriptors: tuple[str, ...]) -> str:
-    return "".join(KIND_OF[descriptor[0]] for descriptor in descriptors)

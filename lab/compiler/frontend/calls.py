@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from lab.compiler.classfile.bytecode import INVOKES
-from lab.compiler.classfile.descriptors import signature
+from lab.compiler.classfile.descriptors import kinds_of, signature
 from lab.compiler.classfile.model import ABSTRACT, FINAL, PRIVATE, Instruction, Method
-from lab.compiler.frontend.builder import Builder, PathEnds, kinds_of
+from lab.compiler.frontend.builder import Builder, PathEnds
 from lab.compiler.frontend.inlining import should_inline
 from lab.compiler.frontend.intrinsics import INTRINSICS, USUAL_RECEIVERS
 from lab.compiler.frontend.operators import Handler

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from lab.compiler.classfile.descriptors import ANY_OBJECT
 from lab.compiler.classfile.model import Method
 from lab.compiler.frontend import var_handles
 from lab.compiler.frontend.builder import Builder
@@ -28,7 +29,7 @@ def _same_bits(b: Builder, method: Method, arguments: list[Node]) -> Node:
 
 
 def _referent(b: Builder, method: Method, arguments: list[Node]) -> Node:
-    referent = b.hierarchy.require(_REFERENCE).fields["referent", "Ljava/lang/Object;"]
+    referent = b.hierarchy.require(_REFERENCE).fields["referent", ANY_OBJECT]
     return b.graph.add(Load(None, b.path.memory, arguments[0], None, Location.of_field(referent), REFERENCE))
 
 

@@ -1,11 +1,9 @@
 """Which locals will be read again, and as what kind. Dead ones need no phi and no place in a frame state."""
 
-from lab.compiler.classfile.bytecode import KIND_OF_PREFIX, successors
-from lab.compiler.classfile.model import Code, Instruction
-from lab.compiler.classfile.recent import Recent
+from lab.compiler.classfile.bytecode import KIND_OF_PREFIX
+from lab.compiler.classfile.model import Code
 from lab.compiler.errors import Bailout
-from lab.compiler.frontend.blocks import BytecodeBlock, covering_rows, entry_block, ordered
-from lab.compiler.frontend.splitting import split_loops
+from lab.compiler.frontend.blocks import BytecodeBlock
 
 _KINDS = "IJFDA"
 _READS = {f"{prefix}load": 1 << _KINDS.index(KIND_OF_PREFIX[prefix]) for prefix in "ilfda"}
@@ -52,31 +50,3 @@ class Liveness:
 
     def kinds_before(self, bci: int) -> dict[int, str]:
         return {local: _KINDS[bits.bit_length() - 1] for local, bits in enumerate(self.before(bci)) if bits}
-
-
-@Recent
-def analysed(code: Code, entry_bci: int, max_split_growth: float = 0) -> tuple[list[BytecodeBlock], Liveness]:
-    entry = entry_block(code, entry_bci)
-    if max_split_growth:
-        split_loops(entry, max_split_growth)
-    blocks = ordered(entry)
-    return blocks, Liveness(code, blocks)
-
-
-def monitors_held(code: Code, bci: int) -> int:
-    """How many monitorenters are open at `bci`."""
-    depths, covering = {0: 0}, covering_rows(code)
-    reached: list[Instruction] = [code.instructions[0]]
-    for instruction in reached:
-        depth = depths[instruction.bci]
-        change = (instruction.op == "monitorenter") - (instruction.op == "monitorexit")
-        following = [(target, depth + change) for target in successors(instruction)]
-        for row in covering.get(instruction.bci, ()):
-            following.append((row.bci, depth))
-            if row.catches is None:
-                break
-        for target, held in following:
-            if target not in depths:
-                depths[target] = held
-                reached.append(code.instructions[target])
-    return max(depths.get(bci, 0), 0)

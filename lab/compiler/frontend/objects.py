@@ -1,7 +1,7 @@
 """Bytecodes for constants, objects and arrays. One that names a missing class is left to the interpreter."""
 
 from lab.compiler.classfile.bytecode import ELEMENT_OF_PREFIX, KIND_OF_PREFIX
-from lab.compiler.classfile.descriptors import KIND_OF, descriptor_of
+from lab.compiler.classfile.descriptors import ANY_OBJECT, KIND_OF, descriptor_of
 from lab.compiler.classfile.model import ABSTRACT, Instruction
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend.builder import Builder
@@ -13,8 +13,6 @@ from lab.compiler.ir.types import NOT_NULL, REFERENCE, Nullness, declared, insta
 from lab.compiler.ir.values import Address, Parameter, Phi, Result, uncast
 from lab.compiler.runtime.abi import Symbol
 from lab.compiler.runtime.classes import Klass
-
-_OBJECT = "Ljava/lang/Object;"
 
 
 def _object_constant(b: Builder, symbol: Symbol, class_name: str) -> Node:
@@ -34,7 +32,7 @@ def _constant(b: Builder, instruction: Instruction) -> None:
     elif tag == "Class" and (klass := b.hierarchy.find(value)):
         b.push(mirror(b, klass))
     else:
-        b.push(b.interpret([], value.descriptor if tag == "Dynamic" else _OBJECT))
+        b.push(b.interpret([], value.descriptor if tag == "Dynamic" else ANY_OBJECT))
 
 
 def _field(b: Builder, instruction: Instruction) -> None:
@@ -129,7 +127,7 @@ def _new_arrays(b: Builder, instruction: Instruction) -> None:
 def _check_cast(b: Builder, instruction: Instruction) -> None:
     reference, klass = b.pop("A"), b.hierarchy.find(instruction.operand)
     if klass is None:
-        b.push(b.interpret([reference], _OBJECT))
+        b.push(b.interpret([reference], ANY_OBJECT))
         return
     b.check(
         b.graph.add(InstanceOf(reference, klass, null_passes=True)),

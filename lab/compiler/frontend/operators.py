@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from lab.compiler.classfile.bytecode import KIND_OF_PREFIX
+from lab.compiler.classfile.bytecode import KIND_OF_PREFIX, SHUFFLES
 from lab.compiler.classfile.descriptors import SLOTS
 from lab.compiler.classfile.model import Instruction
 from lab.compiler.errors import Bailout
@@ -24,23 +24,10 @@ _INTEGER_OPERATIONS = {
     "shr": integers.RShift,
     "ushr": integers.URShift,
 }
-# How many slots are taken, and which of them are put back.
-_SHUFFLES = {
-    "nop": (0, ()),
-    "pop": (1, ()),
-    "pop2": (2, ()),
-    "dup": (1, (0, 0)),
-    "dup_x1": (2, (1, 0, 1)),
-    "dup_x2": (3, (2, 0, 1, 2)),
-    "dup2": (2, (0, 1, 0, 1)),
-    "dup2_x1": (3, (1, 2, 0, 1, 2)),
-    "dup2_x2": (4, (2, 3, 0, 1, 2, 3)),
-    "swap": (2, (1, 0)),
-}
 
 
 def _shuffle(b: Builder, instruction: Instruction) -> None:
-    count, order = _SHUFFLES[instruction.op]
+    count, order = SHUFFLES[instruction.op]
     taken = b.pop_slots(count)
     b.path.stack += [taken[index] for index in order]
 
@@ -115,7 +102,7 @@ def _compare(b: Builder, instruction: Instruction) -> None:
 
 
 HANDLERS: dict[str, Handler] = {
-    **dict.fromkeys(_SHUFFLES, _shuffle),
+    **dict.fromkeys(SHUFFLES, _shuffle),
     **{f"{prefix}load": _load for prefix in "ilfda"},
     **{f"{prefix}store": _store for prefix in "ilfda"},
     "iinc": _increment,

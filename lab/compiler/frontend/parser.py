@@ -11,7 +11,7 @@ from lab.compiler.errors import Bailout
 from lab.compiler.frontend import branches, calls, objects, operators
 from lab.compiler.frontend.blocks import BytecodeBlock
 from lab.compiler.frontend.builder import Builder, Parse, PathEnds
-from lab.compiler.frontend.liveness import monitors_held
+from lab.compiler.frontend.monitors import monitors_held
 from lab.compiler.frontend.paths import OpenMerge, Path, merge
 from lab.compiler.ir.conditions import InstanceOf
 from lab.compiler.ir.control import Return, Throw

@@ -6,6 +6,7 @@ fails, the interpreter converts or throws, and the next compilation calls it for
 
 from contextlib import suppress
 
+from lab.compiler.classfile.descriptors import ANY_OBJECT, letter_of
 from lab.compiler.classfile.model import Method
 from lab.compiler.errors import ClassFormatError
 from lab.compiler.frontend.builder import Builder
@@ -16,24 +17,23 @@ from lab.compiler.ir.node import Node
 from lab.compiler.ir.types import INT, NOT_NULL, Type, declared
 from lab.compiler.ir.values import Address, Result, uncast
 from lab.compiler.runtime.classes import Field
-from lab.compiler.runtime.var_handles import VAR_HANDLE
+from lab.compiler.runtime.var_handles import OPERAND_COUNTS, VAR_HANDLE
 
 MODES = {
-    "get": ("Load", 0),
-    "getVolatile": ("Load", 0),
-    "set": ("Store", 1),
-    "setVolatile": ("Store", 1),
-    "compareAndSet": ("CompareAndSwap", 2),
-    "weakCompareAndSet": ("WeakCompareAndSwap", 2),
-    "compareAndExchange": ("CompareAndExchange", 2),
-    "getAndSet": ("GetAndSet", 1),
-    "getAndAdd": ("GetAndAdd", 1),
+    "get": "Load",
+    "getVolatile": "Load",
+    "set": "Store",
+    "setVolatile": "Store",
+    "compareAndSet": "CompareAndSwap",
+    "weakCompareAndSet": "WeakCompareAndSwap",
+    "compareAndExchange": "CompareAndExchange",
+    "getAndSet": "GetAndSet",
+    "getAndAdd": "GetAndAdd",
 }
-"""The node's operation, and how many values follow the object."""
+"""By the method's name: the node's operation."""
 
 _MEMBERS: dict[str, Type] = {"holders": NOT_NULL, "contents": NOT_NULL, "offset": INT}
 _REASON = "intrinsic"
-_OBJECT = "Ljava/lang/Object;"
 
 
 def access(b: Builder, method: Method, arguments: list[Node]) -> Node | None:
@@ -60,9 +60,9 @@ def access(b: Builder, method: Method, arguments: list[Node]) -> Node | None:
 
     if descriptor == "J":
         values = [graph.add(Widen(value)) if value.kind == "I" else value for value in values]
-    location = Location.of_field(field) if field else Location("VarHandle", _letter(descriptor), 0)
+    location = Location.of_field(field) if field else Location("VarHandle", letter_of(descriptor), 0)
     node = HandleAccess(
-        b.path.control, MODES[method.name][0], base, None if field else offset, location, *reversed(values)
+        b.path.control, MODES[method.name], base, None if field else offset, location, *reversed(values)
     )
     b.write(node)
     if method.name == "setVolatile":
@@ -71,24 +71,20 @@ def access(b: Builder, method: Method, arguments: list[Node]) -> Node | None:
     return None if result == "V" else graph.insert(Result(node, declared(result, b.hierarchy)))
 
 
-def _letter(descriptor: str) -> str:
-    return descriptor[0].replace("[", "L")
-
-
 def _field_descriptor(method: Method, field: Field | None) -> str | None:
     """What the field's type must be, or extend, for this call to need no boxing and no cast of its result."""
-    (operation, count), (parameters, result) = MODES[method.name], method.signature
-    if len(parameters) != 1 + count or _letter(parameters[0]) != "L":
+    operation, (parameters, result) = MODES[method.name], method.signature
+    if len(parameters) != 1 + OPERAND_COUNTS[method.name] or letter_of(parameters[0]) != "L":
         return None
     if operation == "Store" or operation.endswith("Swap"):
         if result != ("V" if operation == "Store" else "Z"):
             return None
         result = "V"
-    letters = {_letter(type_) for type_ in (*parameters[1:], result) if type_ != "V"}
+    letters = {letter_of(type_) for type_ in (*parameters[1:], result) if type_ != "V"}
     if field:
-        letters.add(_letter(field.info.descriptor))
+        letters.add(letter_of(field.info.descriptor))
     if letters == {"L"} and operation != "GetAndAdd":
-        return _OBJECT if result == "V" else result
+        return ANY_OBJECT if result == "V" else result
     widest = "J" if "J" in letters else "I"
     return widest if widest in letters and letters <= {"I", "J"} and result in ("V", widest) else None
 

@@ -14,7 +14,7 @@ from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.gc.collector import Collector, ReferenceAccess, is_weak_load, reference_accesses
 from lab.compiler.gc.marking import CARD_SHIFT, DIRTY, REGION_SHIFT
 from lab.compiler.gc.safepoints import SinceSafepoint
-from lab.compiler.gc.stubs import TEST, log, slow_path
+from lab.compiler.gc.stubs import log, slow_path
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.graph import Graph
 from lab.compiler.ir.memory import Allocate, Call, Load, allocation_of
@@ -87,7 +87,7 @@ def _while_marking(asm: Writer, write: Callable[[Label], None]) -> None:
 
 
 def _log_unless_null(asm: Writer, reference: int, done: Label) -> None:
-    asm.op(TEST, reference, reference)
+    asm.test(reference, reference)
     asm.jump(done, EQUAL)
     log(asm, reference)
 
@@ -102,7 +102,7 @@ def _post_barrier(asm: Writer, access: Access, may_be_null: bool) -> None:
         asm.immediate(Immediate(DIRTY), 1)
 
     if may_be_null:
-        asm.op(TEST, stored, stored)
+        asm.test(stored, stored)
         asm.jump(done, EQUAL)
     access.mode.emit_offset(asm, access.registers)
     asm.arithmetic(XOR, SCRATCH, stored)

@@ -7,8 +7,6 @@ from lab.compiler.backend.x86.moves import copy
 from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.runtime.abi import BARRIER_OPERAND, BarrierSite
 
-TEST = 0x85
-
 
 def slow_path(asm: Writer, condition: int, write: Callable[[Label], None], done: Label) -> None:
     """If the condition holds, run a stub and come back. `write` may leave it early for `done`."""

@@ -14,7 +14,7 @@ from lab.compiler.backend.x86.memory import Access, MachLoad, MachStore
 from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.gc.collector import Collector, is_weak_load, reference_accesses
 from lab.compiler.gc.safepoints import SinceSafepoint
-from lab.compiler.gc.stubs import TEST, log, slow_path
+from lab.compiler.gc.stubs import log, slow_path
 from lab.compiler.ir.graph import Graph
 from lab.compiler.runtime.abi import BAD_MASK
 
@@ -77,5 +77,5 @@ def _covers(earlier: MachNode, later: Access) -> bool:
 
 
 def _log_if_bad(asm: Writer, reference: int) -> None:
-    asm.op(TEST, reference, in_arena(BAD_MASK))
+    asm.test(reference, in_arena(BAD_MASK))
     slow_path(asm, NOT_EQUAL, lambda _: log(asm, reference), Label())

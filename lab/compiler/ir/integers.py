@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 from lab.compiler.ir.node import SUFFIX, Control, Node
 from lab.compiler.ir.types import BITS, INT, NARROW, IntType, integers
 from lab.compiler.ir.values import Constant
+from lab.compiler.runtime import numerics
 
 if TYPE_CHECKING:
     from lab.compiler.ir.graph import Graph
@@ -189,10 +190,6 @@ class Division(Binary):
         Node.__init__(self, dividend.kind, control, dividend, divisor)
 
 
-def _quotient(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-
-
 def _divide_by_constant(graph: Graph, dividend: Node, divisor: int | None) -> Node | None:
     """Shifts, or a multiplication by the reciprocal (Granlund and Montgomery), instead of dividing."""
     if divisor is None or divisor < 2:
@@ -220,7 +217,7 @@ class Div(Division):
     def bounds(self, a: IntType, b: IntType) -> tuple[int, int] | None:
         if not b.constant:
             return None
-        ends = _quotient(a.low, b.low), _quotient(a.high, b.low)
+        ends = numerics.quotient(a.low, b.low), numerics.quotient(a.high, b.low)
         return min(ends), max(ends)
 
     def ideal(self, graph: Graph) -> Node | None:
@@ -230,7 +227,7 @@ class Div(Division):
 class Mod(Division):
     def bounds(self, a: IntType, b: IntType) -> tuple[int, int]:
         if a.constant is not None and b.constant:
-            remainder = a.low - _quotient(a.low, b.low) * b.low
+            remainder = numerics.remainder(a.low, b.low)
             return remainder, remainder
         largest = max(-b.low, b.high, 1) - 1
         return -largest if a.low < 0 else 0, largest if a.high > 0 else 0

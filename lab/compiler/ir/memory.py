@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from lab.compiler.classfile.descriptors import KIND_OF
+from lab.compiler.classfile.descriptors import KIND_OF, letter_of
 from lab.compiler.classfile.model import Method
 from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.state import Deoptimizing, FrameState
@@ -31,7 +31,7 @@ class Location(NamedTuple):
 
     @staticmethod
     def of_field(field: Field) -> Location:
-        return Location(repr(field), field.info.descriptor[0].replace("[", "L"), field.offset)
+        return Location(repr(field), letter_of(field.info.descriptor), field.offset)
 
     @staticmethod
     def of_elements(letter: str) -> Location:

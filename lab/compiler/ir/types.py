@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lab.compiler.classfile.descriptors import class_name_of
 from lab.compiler.runtime.classes import Klass
 from lab.compiler.runtime.hierarchy import Hierarchy
+from lab.compiler.runtime.numerics import to_int, to_long
 
 BITS = {"I": 32, "J": 64}
 
@@ -114,16 +115,11 @@ NARROW = {
 }
 
 
-def wrap(kind: str, value: int) -> int:
-    half = 1 << BITS[kind] - 1
-    return (value + half & 2 * half - 1) - half
-
-
 def integers(kind: str, low: int, high: int) -> IntType:
     """The results from `low` to `high` after they overflow as Java's do."""
     full = INT if kind == "I" else LONG
     if low == high:
-        low = high = wrap(kind, low)
+        low = high = to_int(low) if kind == "I" else to_long(low)
     return IntType(kind, low, high) if full.low <= low and high <= full.high else full
 
 

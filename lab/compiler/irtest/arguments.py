@@ -1,7 +1,6 @@
 """The values of Argument.java, for a test that has no @Run method."""
 
 import random
-import struct
 import sys
 from collections.abc import Iterator
 from itertools import cycle, repeat, starmap
@@ -11,6 +10,7 @@ from lab.compiler.classfile.descriptors import class_name_of
 from lab.compiler.classfile.model import ABSTRACT, Method
 from lab.compiler.irtest import Malformed
 from lab.compiler.runtime.activations import Slots
+from lab.compiler.runtime.numerics import to_float
 from lab.compiler.runtime.vm import VM
 
 _LIMITS: dict[str, tuple[Any, Any]] = {
@@ -87,4 +87,4 @@ def _random(letter: str, generator: random.Random) -> Any:
     if letter not in "FD":
         return generator.randint(*_LIMITS[letter])
     number = generator.uniform(-10_000, 10_000)
-    return struct.unpack("f", struct.pack("f", number))[0] if letter == "F" else number
+    return to_float(number) if letter == "F" else number

@@ -11,7 +11,6 @@ from itertools import repeat
 
 from lab.compiler.cases import Report, failure
 from lab.compiler.classfile.classpath import ClassPath
-from lab.compiler.context import Context
 from lab.compiler.errors import Bailout, InputError
 from lab.compiler.flags import Flags
 from lab.compiler.irtest import ANNOTATIONS, Malformed
@@ -82,8 +81,7 @@ class Trial:
             self._in_java("during the warm-up", lambda: self._call(is_warm_up=True))
 
     def compilation(self) -> Compilation:
-        vm = self.vm
-        return Compilation(Context(vm.hierarchy, vm.profiles, vm.flags, vm.is_initialized), self.test.method)
+        return Compilation(self.vm.context(), self.test.method)
 
     def compile(self, after_phase: Callable[[Compilation], None]) -> None:
         if self.tier:

@@ -1,8 +1,8 @@
 """`IrreducibleLoops=dispatch`: gives a loop one entry, a new header that goes on by a selector variable.
 
-    if (c) goto B;  A: a();  B: b();  goto A;      →      s = c ? 1 : 0;
-                                                          for (;;) if (s == 0) { a(); s = 1; } else { b(); s =
-                                                          0; }
+    if (c) goto B;                   s = c ? 1 : 0;
+    A: a();                  →       for (;;) if (s == 0) { a();  s = 1; }
+    B: b();  goto A;                          else        { b();  s = 0; }
 
 Whatever dominates one entry from outside dominates them all, so only the entries' own phis have to move.
 """

@@ -1,10 +1,9 @@
 """Writes the methods that the runtime makes up."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from lab.compiler.classfile.bytecode import BRANCHES, PREFIX_OF_KIND
-from lab.compiler.classfile.descriptors import KIND_OF, SLOTS, class_name_of
+from lab.compiler.classfile.descriptors import ANY_OBJECT, KIND_OF, class_name_of, slots
 from lab.compiler.classfile.model import Code, Constant, Instruction, MemberRef, Method
 
 BOXES = {
@@ -20,10 +19,6 @@ BOXES = {
 """By a primitive's descriptor: its box, and the method that opens it."""
 
 PRIMITIVE_IN = {f"L{box};": primitive for primitive, (box, _) in BOXES.items()}
-
-
-def slots(descriptors: Iterable[str]) -> int:
-    return sum(SLOTS[KIND_OF[descriptor[0]]] for descriptor in descriptors)
 
 
 def _prefix(descriptor: str) -> str:
@@ -60,7 +55,7 @@ class Assembler:
 
     def convert(self, source: str, target: str) -> None:
         """Drop, widen, box, unbox or cast the value on top of the stack."""
-        if source == target or (target == "Ljava/lang/Object;" and source not in BOXES):
+        if source == target or (target == ANY_OBJECT and source not in BOXES):
             return
         if target == "V":
             self.emit("pop2" if source in ("J", "D") else "pop")

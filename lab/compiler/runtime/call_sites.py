@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from lab.compiler.classfile.descriptors import class_name_of, descriptor_of, signature
+from lab.compiler.classfile.descriptors import ANY_OBJECT, class_name_of, descriptor_of, signature
 from lab.compiler.classfile.model import (
     FINAL,
     PUBLIC,
@@ -31,7 +31,7 @@ from lab.compiler.runtime.classes import OBJECT
 TARGET = "target"
 SITE_NAME = re.compile(r"(?P<owner>.+)\$\$Site\$[0-9a-f]{8}\$(?P<bci>[0-9]{1,5})")
 
-_BUILDER, _STRING, _ANY = "java/lang/StringBuilder", "Ljava/lang/String;", "Ljava/lang/Object;"
+_BUILDER, _STRING = "java/lang/StringBuilder", "Ljava/lang/String;"
 _ARGUMENT, _CONSTANT = "\1", "\2"
 _CONSTRUCTOR = 8
 _INVOKE_OF_KIND = {
@@ -83,7 +83,9 @@ def _start_text(code: Assembler) -> None:
 
 
 def _append(code: Assembler, descriptor: str) -> None:
-    overload = descriptor if descriptor in (*"ZCIJFD", _STRING) else "I" if descriptor in BOXES else _ANY
+    overload = (
+        descriptor if descriptor in (*"ZCIJFD", _STRING) else "I" if descriptor in BOXES else ANY_OBJECT
+    )
     code.call("invokevirtual", _BUILDER, "append", f"({overload})L{_BUILDER};")
 
 
@@ -207,7 +209,7 @@ def _record_hash(code: Assembler, fields: list[MemberRef]) -> None:
         if field.descriptor in BOXES:
             code.call("invokestatic", BOXES[field.descriptor][0], "hashCode", f"({field.descriptor})I")
         else:
-            code.call("invokestatic", "java/util/Objects", "hashCode", f"({_ANY})I")
+            code.call("invokestatic", "java/util/Objects", "hashCode", f"({ANY_OBJECT})I")
         code.emit("iadd")
 
 
@@ -225,7 +227,7 @@ def _record_equality(code: Assembler, record: str, fields: list[MemberRef]) -> N
             code.call("invokestatic", BOXES[field.descriptor][0], "compare", f"({field.descriptor * 2})I")
             code.emit("ifne", "different")
         else:
-            code.call("invokestatic", "java/util/Objects", "equals", f"({_ANY * 2})Z")
+            code.call("invokestatic", "java/util/Objects", "equals", f"({ANY_OBJECT * 2})Z")
             code.emit("ifeq", "different")
     code.constant("I", 1)
     code.emit("ireturn")

@@ -65,7 +65,6 @@ class Klass:
         """The class of an array's elements, if they are references."""
         self.is_array = file.name[0] == "["
         self.is_interface = bool(file.access & INTERFACE)
-        self.depth: int = superclass.depth + 1 if superclass else 0
         self.supertypes: dict[Klass, None] = {self: None}
         """An ordered set, which starts with the class itself."""
         for parent in [superclass, *interfaces] if superclass else interfaces:

@@ -7,8 +7,8 @@
 | Parameters | A type row for each argument that is a reference |
 | Handlers | One *entered* bit for each handler, in the order of their bytecode indices |
 
-A type row is `TYPE_WIDTH` pairs of class name and count, then a count of all other classes. The layout stores
-where each section starts and derives sizes from that, so adding a section cannot misplace another.
+A type row is `TYPE_WIDTH` pairs of class name and count, then a count of all other classes. The layout counts
+from where each section starts, and never back from the end, so adding a section cannot misplace another.
 """
 
 from __future__ import annotations
@@ -60,14 +60,6 @@ class Layout:
         handlers = sorted({handler.bci for handler in method.code.handlers})
         self.handler_cells = {bci: self.handlers_offset + n for n, bci in enumerate(handlers)}
         self.size = self.handlers_offset + len(handlers)
-
-    @property
-    def parameters_size(self) -> int:
-        return self.handlers_offset - self.parameters_offset
-
-    @property
-    def handlers_size(self) -> int:
-        return self.size - self.handlers_offset
 
 
 class MethodData:

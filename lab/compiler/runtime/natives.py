@@ -9,11 +9,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from lab.compiler.classfile.descriptors import descriptor_of
+from lab.compiler.classfile.descriptors import descriptor_of, slots
 from lab.compiler.classfile.model import Method
 from lab.compiler.runtime import var_handles
 from lab.compiler.runtime.activations import Slots
-from lab.compiler.runtime.assembler import slots
 from lab.compiler.runtime.layout import ARRAY_ELEMENTS, HEADER_SIZE, SIZE_OF, array_size
 from lab.compiler.runtime.numerics import float_text
 from lab.compiler.runtime.objects import Unsupported, java_name

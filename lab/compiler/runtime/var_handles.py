@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 
 VAR_HANDLE = "java/lang/invoke/VarHandle"
 
-_OPERAND_COUNTS = {"get": 0, "getVolatile": 0, "set": 1, "setVolatile": 1, "getAndSet": 1, "getAndAdd": 1}
+OPERAND_COUNTS = {
+    **dict.fromkeys(["get", "getVolatile"], 0),
+    **dict.fromkeys(["set", "setVolatile", "getAndSet", "getAndAdd"], 1),
+    **dict.fromkeys(["compareAndSet", "weakCompareAndSet", "compareAndExchange"], 2),
+}
+"""How many values follow the object."""
+
 _WIDENS_TO = {"B": "SIJFD", "S": "IJFD", "C": "IJFD", "I": "JFD", "J": "FD", "F": "D"}
 _NARROW: dict[str, Any] = {
     "B": numerics.to_byte,
@@ -47,7 +53,7 @@ def find(vm: VM, lookup: int, holder: int, name: int, field_type: int) -> int:
 def access(method: Method, vm: VM, handle: int, *arguments: Any) -> Any:
     """`method` has the call site's descriptor, whose types are adapted to the field's."""
     parameters, result = method.signature
-    if len(parameters) != 1 + _OPERAND_COUNTS.get(method.name, 2):
+    if len(parameters) != 1 + OPERAND_COUNTS[method.name]:
         raise Unsupported(f"{method.id}, and the runtime has only VarHandles on instance fields")
     holder, field = (vm.descriptor_of_mirror(vm.read(handle, name)) for name in ("holder", "type"))
     receiver = _adapt(vm, arguments[0], parameters[0], holder)

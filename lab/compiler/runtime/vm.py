@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
 from lab.compiler.classfile.model import ABSTRACT, Method
+from lab.compiler.context import Context
 from lab.compiler.errors import InputError
 from lab.compiler.flags import Flags
 from lab.compiler.runtime import natives
@@ -126,6 +127,10 @@ class VM(ObjectSpace):
         assert method.code
         padding = [0] * (method.code.max_locals - len(local_slots))
         return Frame(self.routine(method), bci, local_slots + padding, stack, locks)
+
+    def context(self) -> Context:
+        """For compiling with what this VM has seen so far."""
+        return Context(self.hierarchy, self.profiles, self.flags, self.is_initialized)
 
     def is_initialized(self, klass: Klass) -> bool:
         return self.class_states.get(klass) is State.DONE

@@ -6,8 +6,8 @@ from fractions import Fraction
 import pytest
 
 from lab.analysis.flow import solve
-from lab.compiler.flow.edges import targets_of
-from lab.compiler.flow.frequency import ESTIMATORS, estimate, with_exits
+from lab.compiler.flow.edges import targets_of, with_exits
+from lab.compiler.flow.frequency import ESTIMATORS, estimate
 from lab.compiler.flow.loops import find_loops
 from tests.compiler.flow.graphs import closed_cycles, exact_frequencies, floats, random_graph
 

@@ -8,7 +8,7 @@ import pytest
 from lab.compiler.ir import integers
 from lab.compiler.ir.conditions import Compare
 from lab.compiler.ir.graph import Graph
-from lab.compiler.ir.types import ANY, BITS, IntType, wrap
+from lab.compiler.ir.types import ANY, BITS, IntType
 from lab.compiler.ir.values import Constant, Parameter
 from lab.compiler.runtime.numerics import quotient, remainder
 
@@ -48,6 +48,11 @@ OPERATIONS = {
     integers.Mod: lambda a, b, bits: remainder(a, b),
 }
 RELATIONS = {"eq": operator.eq, "lt": operator.lt, "ult": lambda a, b: a % 2**64 < b % 2**64}
+
+
+def wrap(kind, value):
+    half = 1 << BITS[kind] - 1
+    return (value + half) % (2 * half) - half
 
 
 def evaluate(node, values):

@@ -132,6 +132,9 @@ class Assembler:
             self.raw(bytes([rex, 0xB8 | target & 7] if rex else [0xB8 | target]))
             self.immediate(number, 8 if is_wide else 4)
 
+    def test(self, register: int, operand: int | Memory, size: int = 4) -> None:
+        self.op(0x85, register, operand, size)
+
     def set_if(self, condition: int, target: int) -> None:
         self.op(0x0F90 | condition, 0, target, 1)
 

@@ -13,7 +13,6 @@ from lab.compiler.runtime.classes import Klass
 from lab.compiler.runtime.layout import CLASS_ID
 
 _CONDITIONS = {"eq": EQUAL, "lt": x86.LESS, "ult": x86.BELOW, "gt": x86.GREATER, "ugt": x86.ABOVE}
-_TEST = 0x85
 
 
 @dataclass
@@ -36,7 +35,7 @@ class CompareIntegers(Test):
     def emit(self, asm: Writer, registers: list[int]) -> int:
         size = size_of(self.operands[0].kind)
         if self.number == (0, None):
-            asm.op(_TEST, registers[0], registers[0], size)
+            asm.test(registers[0], registers[0], size)
         else:
             asm.arithmetic(CMP, registers[0], self.number or registers[1], size)
         return _CONDITIONS[self.relation]
@@ -56,7 +55,7 @@ class NoCommonBits(Test):
             asm.op(0xF6 if is_byte else 0xF7, 0, registers[0], 1 if is_byte else size)
             asm.immediate(self.number, 1 if is_byte else 4)
         else:
-            asm.op(_TEST, registers[1], registers[0], size)
+            asm.test(registers[1], registers[0], size)
         return EQUAL
 
 
@@ -93,7 +92,7 @@ class HasClass(Test):
     def emit(self, asm: Writer, registers: list[int]) -> int:
         (reference,), done = registers, Label()
         if self.null_answer is not None:
-            asm.op(_TEST, reference, reference)
+            asm.test(reference, reference)
             asm.jump(done, EQUAL)
         # Null leaves the zero flag set, so the compare is chosen to mean the same by it.
         equal_means = self.null_answer is not False
@@ -114,7 +113,7 @@ class FitsArray(Test):
 
     def emit(self, asm: Writer, registers: list[int]) -> int:
         (array, value), done = registers, Label()
-        asm.op(_TEST, value, value)
+        asm.test(value, value)
         asm.jump(done, EQUAL)
         asm.move(SCRATCH, in_arena(CLASS_ID, array))
         asm.move(SCRATCH, Memory(HEAP, SCRATCH, 2, 0, Symbol("element_subtypes")))

@@ -2,13 +2,12 @@
 
 from lab.compiler.backend.mach import MachNode, size_of
 from lab.compiler.backend.x86.assembler import BELOW, CMP, NO_PARITY, OVERFLOW, XOR, Immediate, Label
-from lab.compiler.backend.x86.moves import copy, scalar_prefix
+from lab.compiler.backend.x86.moves import XORPS, copy, scalar_prefix
 from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.ir.node import SUFFIX, Node
 from lab.compiler.runtime.abi import FLOAT_SCRATCH, SCRATCH, is_float
 
 _OPCODES = {"add": 0x0F58, "mul": 0x0F59, "sub": 0x0F5C, "div": 0x0F5E, "sqrt": 0x0F51}
-_XORPS = 0x0F57
 
 
 def compare_floats(asm: Writer, left: int, right: int, size: int) -> None:
@@ -31,7 +30,7 @@ class FloatArithmetic(MachNode):
         if self.operation == "neg":
             asm.move_number(SCRATCH, Immediate(1 << 8 * self.size - 1))
             copy(asm, FLOAT_SCRATCH, SCRATCH, self.size)
-            asm.op(_XORPS, self.result, FLOAT_SCRATCH)
+            asm.op(XORPS, self.result, FLOAT_SCRATCH)
         else:
             asm.op(_OPCODES[self.operation], self.result, self.registers[-1], prefix=scalar_prefix(self.size))
 
@@ -65,7 +64,7 @@ class ConvertNumber(MachNode):
         source, out, done, is_number = self.registers[0], self.result, Label(), Label()
 
         def saturate() -> None:
-            asm.op(_XORPS, FLOAT_SCRATCH, FLOAT_SCRATCH)
+            asm.op(XORPS, FLOAT_SCRATCH, FLOAT_SCRATCH)
             compare_floats(asm, source, FLOAT_SCRATCH, source_size)
             asm.jump(is_number, NO_PARITY)
             asm.arithmetic(XOR, out, out)

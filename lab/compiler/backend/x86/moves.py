@@ -8,6 +8,8 @@ from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.ir.node import SUFFIX
 from lab.compiler.runtime.abi import FLOAT_SCRATCH, RSP, SCRATCH, XMM0
 
+XORPS = 0x0F57
+
 
 def scalar_prefix(size: int) -> int:
     """What makes an SSE instruction work on one float or one double."""
@@ -55,7 +57,7 @@ class MachConstant(MachNode):
         if isinstance(target, int) and target < XMM0:
             asm.move_number(target, bits)
         elif isinstance(target, int) and not bits.value:
-            asm.op(0x0F57, target, target)
+            asm.op(XORPS, target, target)
         elif isinstance(target, Memory) and -(1 << 31) <= self.bits.value < 1 << 31:
             asm.op(0xC7, 0, target, self.size)
             asm.immediate(bits, 4)

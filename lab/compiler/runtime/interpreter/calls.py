@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from lab.compiler.classfile.descriptors import slots
 from lab.compiler.classfile.model import Instruction, Method
 from lab.compiler.runtime.activations import Slots
-from lab.compiler.runtime.assembler import slots
 from lab.compiler.runtime.interpreter.frame import LEAVE, Frame, Linker, Step
 from lab.compiler.runtime.layout import CLASS_ID
 from lab.compiler.runtime.objects import Unsupported, absent

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from lab.compiler.classfile.bytecode import SHUFFLES
 from lab.compiler.classfile.model import Instruction
 from lab.compiler.runtime.activations import Slots
 from lab.compiler.runtime.interpreter.frame import Frame, Linker, Step
@@ -98,20 +99,15 @@ def _dup(routine: Routine, instruction: Instruction) -> Step:
     return step
 
 
-def _shuffle(taken: int, *order: int) -> Linker:
-    """Take slots from the stack, and put them back in `order`, where 0 is the deepest."""
+def _shuffle(routine: Routine, instruction: Instruction) -> Step:
+    (taken, order), following = SHUFFLES[instruction.op], instruction.next
 
-    def link(routine: Routine, instruction: Instruction) -> Step:
-        following = instruction.next
+    def step(frame: Frame, stack: Slots, local: Slots) -> int:
+        base = len(stack) - taken
+        stack[base:] = [stack[base + position] for position in order]
+        return following
 
-        def step(frame: Frame, stack: Slots, local: Slots) -> int:
-            base = len(stack) - taken
-            stack[base:] = [stack[base + position] for position in order]
-            return following
-
-        return step
-
-    return link
+    return step
 
 
 LINKERS: dict[str, Linker] = {
@@ -120,14 +116,6 @@ LINKERS: dict[str, Linker] = {
     **dict.fromkeys(["lload", "dload"], _load_wide),
     **{f"{prefix}store": _store for prefix in "ilfda"},
     "iinc": _increment,
-    "nop": _shuffle(0),
-    "pop": _shuffle(1),
-    "pop2": _shuffle(2),
-    "dup": _dup,
-    "dup_x1": _shuffle(2, 1, 0, 1),
-    "dup_x2": _shuffle(3, 2, 0, 1, 2),
-    "dup2": _shuffle(2, 0, 1, 0, 1),
-    "dup2_x1": _shuffle(3, 1, 2, 0, 1, 2),
-    "dup2_x2": _shuffle(4, 2, 3, 0, 1, 2, 3),
-    "swap": _shuffle(2, 1, 0),
+    **dict.fromkeys(SHUFFLES, _shuffle),
+    "dup": _dup,  # The most frequent.
 }

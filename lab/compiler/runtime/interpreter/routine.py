@@ -7,10 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from lab.compiler.classfile.bytecode import INVOKES
-from lab.compiler.classfile.descriptors import signature
+from lab.compiler.classfile.descriptors import signature, slots
 from lab.compiler.classfile.model import Instruction, Method
 from lab.compiler.runtime.activations import Slots
-from lab.compiler.runtime.assembler import slots
 from lab.compiler.runtime.classes import Klass
 from lab.compiler.runtime.interpreter import arithmetic, calls, control, memory, operands
 from lab.compiler.runtime.interpreter.frame import LEAVE, Frame, MustInitialize, Step

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from lab.compiler.classfile.descriptors import KIND_OF, SLOTS
-from lab.compiler.classfile.model import Method
+from lab.compiler.classfile.descriptors import KIND_OF, SLOTS, kinds_of
 from lab.compiler.runtime import abi
 from lab.compiler.runtime.activations import Activation, Throw
 from lab.compiler.runtime.heap import HeapFull
@@ -21,10 +20,6 @@ _BUFFER_SIZE = 64 << 10
 
 Arguments = list[tuple[str, Any]]
 """Kinds and values."""
-
-
-def argument_kinds(method: Method) -> list[str]:
-    return [KIND_OF[descriptor[0]] for descriptor in method.argument_descriptors]
 
 
 class NativeActivation(Activation):
@@ -102,10 +97,8 @@ class NativeActivation(Activation):
 
     def _finish(self) -> None:
         kind = KIND_OF[self.method.signature.result[0]]
-        self._leave()
-        self.vm.frames[-1].receive(
-            None if kind == "V" else self.processor.get(abi.result_register(kind), kind)
-        )
+        self.tier.activations.pop()
+        self.vm.finish(None if kind == "V" else self.processor.get(abi.result_register(kind), kind))
 
     def _serve(self, site: abi.Site, code: Installed) -> bool:
         """Do what the site asks. Return whether compiled code goes on at once."""
@@ -128,7 +121,7 @@ class NativeActivation(Activation):
 
     def _call(self, site: abi.CallSite) -> bool:
         vm, target, class_id = self.vm, site.method, 0
-        kinds = argument_kinds(target)
+        kinds = kinds_of(target.argument_descriptors)
         places = abi.argument_places(kinds)
         if site.is_virtual:
             klass = vm.class_of(self.processor.get(places[0], "A"))

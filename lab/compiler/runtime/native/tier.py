@@ -6,18 +6,18 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
-from lab.compiler.classfile.descriptors import SLOTS
+from lab.compiler.classfile.descriptors import SLOTS, kinds_of
 from lab.compiler.classfile.model import Method
-from lab.compiler.context import Context
 from lab.compiler.errors import Bailout
-from lab.compiler.frontend.liveness import analysed, monitors_held
+from lab.compiler.frontend.analysis import analysed
+from lab.compiler.frontend.monitors import monitors_held
 from lab.compiler.frontend.outline import Outlined
 from lab.compiler.pipeline import Compilation
 from lab.compiler.runtime.abi import SMALL_FRAME
 from lab.compiler.runtime.activations import Activation, Slots, Tier
 from lab.compiler.runtime.heap import HeapFull
 from lab.compiler.runtime.interpreter.frame import Frame
-from lab.compiler.runtime.native.activation import NativeActivation, argument_kinds
+from lab.compiler.runtime.native.activation import NativeActivation
 from lab.compiler.runtime.native.code_cache import CodeCache, Installed
 from lab.compiler.runtime.native.processor import Processor
 from lab.compiler.runtime.vm import VM
@@ -48,7 +48,7 @@ class CompilingTier(Tier):
     def enter(self, method: Method, arguments: Slots) -> Activation | None:
         if not (code := self.code_for(method)):
             return None
-        kinds = argument_kinds(method)
+        kinds = kinds_of(method.argument_descriptors)
         slots = accumulate((SLOTS[kind] for kind in kinds), initial=0)
         return NativeActivation(
             self, code, [(kind, arguments[slot]) for kind, slot in zip(kinds, slots, strict=False)]
@@ -63,7 +63,7 @@ class CompilingTier(Tier):
         has_room = self.free_stack() - self.processor.stack_limit > code.frame_size + SMALL_FRAME
         if not has_room or len(frame.locks) != method.is_synchronized + monitors_held(method.code, bci):
             return None
-        live = analysed(method.code, bci)[1].kinds_before(bci)
+        live = analysed(method.code, bci, 0)[1].kinds_before(bci)
         arguments = [(kind, frame.locals[local]) for local, kind in live.items()]
         return NativeActivation(self, code, arguments + [("A", lock) for lock in frame.locks])
 
@@ -80,8 +80,7 @@ class CompilingTier(Tier):
         vm = self.vm
         if isinstance(method, Outlined) or not vm.flags.may_compile(method.owner, method.name):
             raise Bailout("excluded")
-        context = Context(vm.hierarchy, vm.profiles, vm.flags, vm.is_initialized)
-        compilation = Compilation(context, method, osr_bci).run(self.after_phase)
+        compilation = Compilation(vm.context(), method, osr_bci).run(self.after_phase)
         code = compilation.assembly.link(counting=True) if self.counting else compilation.code
         if not self.processor.has_room_for(len(code.code)):
             raise Bailout("the code cache is full")
