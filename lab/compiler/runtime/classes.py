@@ -59,6 +59,7 @@ class Klass:
         self.file = file
         self.name = file.name
         self.superclass = superclass
+        self.interfaces = interfaces
         self.missing = missing
         """A supertype that is not on the class path. Such a class can be compiled against, but not run."""
         self.element = element
@@ -109,8 +110,16 @@ class Klass:
         return [field for klass in self.lineage() for field in klass.fields.values() if not field.is_static]
 
     def find_field(self, name: str, descriptor: str) -> Field | None:
+        """An interface's constant comes before a superclass's field."""
         key = name, descriptor
-        return next((klass.fields[key] for klass in self.supertypes if key in klass.fields), None)
+        for klass in self.lineage():
+            if key in klass.fields:
+                return klass.fields[key]
+            for interface in klass.interfaces:
+                for holder in interface.supertypes:
+                    if key in holder.fields:
+                        return holder.fields[key]
+        return None
 
     def find_method(self, name: str, descriptor: str) -> Method | None:
         """Resolve a reference to a method of this class."""

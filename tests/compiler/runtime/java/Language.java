@@ -28,6 +28,8 @@ public class Language {
         String name() { return "derived of " + super.name(); }
         Derived copy() throws CloneNotSupportedException { return (Derived) clone(); }
     }
+    static class Secretive { private static Object NOTE = "private"; }
+    static class Heir extends Secretive implements Plain {}
     static class Broken { static int value = 1; static { if (read() == 1) throw new IllegalStateException("broken"); } }
     static class Resource implements AutoCloseable {
         public void close() { throw new IllegalStateException("close"); }
@@ -50,6 +52,7 @@ public class Language {
     static void initialization() {
         note(Derived.CONSTANT + new Derived[1].length);
         note(new Derived().name() + new Derived().greet());
+        note(Heir.NOTE);
         fails(true, Language::read);
         fails(false, Language::read);
     }
