@@ -76,11 +76,23 @@ def _merged(graph: Graph, region: Region, values: Sequence[Node | None]) -> Node
     if first.kind == "A" and all(uncast(value) is uncast(first) for value in present):
         while type(first) is Cast and not all(first in _casts_under(value) for value in present):
             first = first.object
-        # Where each path tested for a subclass, only a phi keeps the common class's loads below the tests.
-        common = reduce(meet, (value.type for value in present)).klass
-        if common is None or first.type.is_instance_of(common):
+        if not _needs_its_tests(first, present):
             return first
     return graph.add(Phi(first.kind, region, *present))
+
+
+def _needs_its_tests(shared: Node, values: list[Node]) -> bool:
+    """Where each path tested for a subclass, only a phi keeps the common class's loads below the tests."""
+    if all(value.type.klass and value.type.klass.element for value in values):
+        # Two kinds of array have no common class here, though their elements may have one.
+        return all(_has_class_test(value, shared) for value in values)
+    common = reduce(meet, (value.type for value in values)).klass
+    return common is not None and not shared.type.is_instance_of(common)
+
+
+def _has_class_test(value: Node, since: Node) -> bool:
+    chain = _casts_under(value)
+    return any(type(cast) is Cast and cast.tested.klass for cast in chain[: chain.index(since)])
 
 
 def _casts_under(value: Node) -> list[Node]:

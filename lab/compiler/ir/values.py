@@ -109,9 +109,11 @@ class Cast(Node):
 
     is_pinned = True
 
-    def __init__(self, control: Control, reference: Node, tested: RefType) -> None:
+    def __init__(self, control: Control, reference: Node, tested: RefType, is_kept: bool = False) -> None:
         super().__init__("A", control, reference)
         self.tested = tested
+        self.is_kept = is_kept
+        """Whether the test may have proved more than `tested` says."""
 
     @property
     def object(self) -> Node:
@@ -119,13 +121,13 @@ class Cast(Node):
         return reference
 
     def attributes(self) -> Hashable:
-        return self.tested
+        return self.tested, self.is_kept
 
     def value(self) -> Type:
         return join(self.object.type, self.tested)
 
     def identity(self) -> Node | None:
-        return self.object if self.object.type == self.type else None
+        return self.object if self.object.type == self.type and not self.is_kept else None
 
 
 def uncast(node: Node) -> Node:

@@ -51,11 +51,11 @@ def _known_value(graph: Graph, flow: ControlFlow, writes: Writes, load: Load, ch
     return None
 
 
-def _read_back(graph: Graph, load: Load, store: Store, value: Node) -> Node | None:
+def _read_back(graph: Graph, load: Load, store: Store, value: Node) -> Node:
     if load.kind != "A" or load.inputs[3] is None:
         return narrow(graph, value, load.location.letter)
     # Arrays are covariant, so it may be only the store's check that proves the value's class.
-    return graph.add(Cast(store, value, load.type)) if load.inputs[2].type.klass else None
+    return graph.add(Cast(store, value, load.type, is_kept=not load.inputs[2].type.exact))
 
 
 def _are_different_objects(a: Node, b: Node) -> bool:
