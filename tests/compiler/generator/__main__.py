@@ -23,7 +23,7 @@ def main():
     modes = [mode for mode in MODES if not options.mode or mode.name in options.mode]
     seeds, failures = range(options.first, options.first + options.count), 0
     for start in range(0, len(seeds), BATCH):
-        for mismatch in mismatches(seeds[start : start + BATCH], modes):
+        for mismatch in mismatches(seeds[start : start + BATCH], modes, apart=True):
             print(mismatch, flush=True)
             failures += 1
         print(f"{min(start + BATCH, len(seeds))} programs, {failures} mismatches", flush=True)

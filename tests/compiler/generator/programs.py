@@ -11,6 +11,7 @@ _CAUGHT = (
     "Failure",
     "ArithmeticException",
     "ArrayIndexOutOfBoundsException",
+    "ArrayStoreException",
     "NullPointerException | ClassCastException",
     "RuntimeException",
 )
@@ -36,12 +37,26 @@ public class {name} {{
         int mix(int x) {{ return x ^ next.intField; }}
     }}
 
+    static class Twig extends Node {{
+        Twig(int value) {{ super(value); }}
+    }}
+
+    /** Wherever a Node has a reference, this has a number that is none. */
+    static class Stranger {{
+        int a = -256, b = a, c = a, d = a, e = a, f = a, g = a, h = a, i = a, j = a;
+    }}
+
     interface Operation {{ int apply(int a, int b); }}
 
 {statics}
     static long trace;
+    static boolean parity;
     static Node escaped = new Node(1);
     static Node[] nodes = {{new Node(2), new Leaf(3), new Node(4), null}};
+    static Object[] things = {{new Leaf(5), new Twig(6), new Node(7), new Stranger()}};
+    static Object[][] rows = {{
+        new Leaf[] {{new Leaf(8)}}, new Twig[] {{new Twig(9)}}, new Node[] {{new Node(10)}}, {{things[3]}}
+    }};
     static Operation[] operations = {{{operations}}};
 
     static long sum(Node node) {{
@@ -53,7 +68,7 @@ public class {name} {{
         long state = sum(escaped) + 3 * sum(escaped.next) + 5 * sum(nodes[0]);
         state += 7 * sum(nodes[1]) + 9 * sum(nodes[2]);
 {report}
-        System.out.println(n + " " + trace + " " + state);
+        System.out.println(n + " " + trace + " " + state + " " + parity);
     }}
 
 {methods}
@@ -176,7 +191,8 @@ class _Writer(Expressions):
         forms |= {self.declaration: 1, self.allocation: 2, self.link: 3, self.call: 4 * len(self.callable)}
         if self.statements_left > 0 and scope.depth < 4:
             forms |= {self.choice: 4, self.switch: 2, self.attempt: 5, self.lock: 2}
-            forms |= {self.loop: 5 if len(scope.loops) < 2 else 0}
+            if len(scope.loops) < 2:
+                forms |= {self.loop: 5, self.merged_casts: 2, self.covariant_store: 2}
         return self.weighted(forms)(scope)
 
     def declare(self, scope, kind, value):
@@ -279,17 +295,71 @@ class _Writer(Expressions):
         ]
         return _braces(f"switch ({selector})", cases)
 
-    def loop(self, scope):
+    def loop(self, scope, first=lambda inner: ()):
         label, i = self.fresh("loop"), self.fresh("i")
         inner = scope.inner(loops=[*scope.loops, label], counters=[*scope.counters, i])
         bound = self.pick(2, 3, "n % 4", f"({self.expression('int', scope, 0)} & 3)")
-        form = self.pick("up", "up", "down", "do")
+        form, opening = self.pick("up", "up", "down", "do"), first(inner)
         if form == "do":
-            return f"int {i} = 0;\n{self.block(f'{label}: do', inner)} while (++{i} < {bound});"
+            return f"int {i} = 0;\n{self.block(f'{label}: do', inner, opening)} while (++{i} < {bound});"
         head = (
             f"int {i} = 0; {i} < {bound}; {i}++" if form == "up" else f"int {i} = {bound}; {i} >= 0; {i} -= 2"
         )
-        return self.block(f"{label}: for ({head})", inner)
+        return self.block(f"{label}: for ({head})", inner, opening)
+
+    def which_thing(self):
+        """An index of `things` or `rows`: mostly the two subclasses, and the stranger seldom or late."""
+        return self.pick("n & 3", "n & 1 | n % 16 / 15 * 3", *[f"n & 1 | {self.late_one()} * 3"] * 2)
+
+    def proven_node(self, scope, value):
+        """Look into a node in a way that needs no check, so that only its proof keeps the load in place."""
+        declaration = self.declare(scope, "Node", value)
+        return [declaration, f"parity ^= {scope.variables[-1][1]}.next instanceof Leaf;"]
+
+    def loop_around(self, scope, write):
+        """Other statements often keep a load in the loop, so most of these loops have none."""
+        if self.chance(0.3):
+            return self.loop(scope.inner(), write)
+        i = self.fresh("i")
+        return _braces(f"for (int {i} = 0; {i} < 5; {i}++)", write(scope.inner()))
+
+    def merged_casts(self, scope):
+        """In a loop, one object or array is cast to different classes, and the paths meet."""
+        thing, merged = self.fresh("t"), self.fresh("c")
+        source, brackets, element = self.pick(("things", "", ""), ("rows", "[]", "[0]"))
+        first, second = (name + brackets for name in self.random.sample(["Leaf", "Twig"], 2))
+
+        def merge(inner):
+            if self.chance(0.25):
+                casts = f"{thing} instanceof {first} ? ({first}) {thing} : ({second}) {thing}"
+                lines = [f"Node{brackets} {merged} = {casts};"]
+            else:
+                lines = [
+                    f"Node{brackets} {merged};",
+                    f"if ({thing} instanceof {first}) {merged} = ({first}) {thing};",
+                    f"else if ({thing} instanceof {second}) {merged} = ({second}) {thing};",
+                    f"else {self.pick('continue', 'break')};",
+                ]
+            return lines + self.proven_node(inner, merged + element)
+
+        declaration = f"Object{brackets} {thing} = {source}[{self.which_thing()}];\n"
+        return declaration + _braces(f"if ({thing}{element} != null)", [self.loop_around(scope, merge)])
+
+    def covariant_store(self, scope):
+        """In a loop, an object goes into an array under a wider type, and is read back under a narrower."""
+        thing, array, alias = self.fresh("t"), self.fresh("a"), self.fresh("a")
+        arrays = ["new Node[1]", "new Node[1]", "new Leaf[1]", "(Node[]) rows[2]", "(Node[]) rows[n % 3]"]
+        either = f"{self.condition(scope, 0)} ? {' : '.join(self.random.sample(arrays, 2))}"
+        lines = [
+            f"Object {thing} = things[{self.which_thing()}];",
+            f"Node[] {array} = {self.pick(self.pick(*arrays), either, either)};",
+            f"Object[] {alias} = {self.pick('', '(Object[]) (Object) ')}{array};",
+        ]
+
+        def store(inner):
+            return [f"{alias}[0] = {thing};", *self.proven_node(inner, f"{array}[0]")]
+
+        return "\n".join([*lines, _braces(f"if ({thing} != null)", [self.loop_around(scope, store)])])
 
     def attempt(self, scope):
         inner, resource = scope.inner(), ""
