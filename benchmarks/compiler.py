@@ -5,6 +5,7 @@ python benchmarks/compiler.py [throughput] [verifier] [scaling] [java.base] [JAR
 For a JAR, such as Kotlin's standard library, it scores the estimators on the irreducible methods.
 """
 
+import gc
 import json
 import os
 import re
@@ -23,8 +24,9 @@ from typing import Any
 from lab.analysis.scoring import score
 from lab.compiler.cases import Cases
 from lab.compiler.flags import Flags
+from lab.compiler.garbage import defer_collections
 from lab.compiler.opt.walks import STRATEGIES
-from lab.compiler.pipeline import tune_collector
+from lab.compiler.pipeline import Compilation
 from lab.compiler.runtime.profiles import Profiles
 
 ROOT = Path(__file__).parent.parent
@@ -124,6 +126,8 @@ SHAPES = {
     "handlers": "try {{ x = call(x); }} catch (Error e) {{ y += {n}; }}",
     "objects": "{{ int[] t = {{x, y}}; x = t[0] + a[t[1] & 7]; }}",
     "loops": "for (int i = x; i < y; i++) x ^= a[i];",
+    "invariants": "for (int i = x; i < 9; i++) x ^= y * 1{n}1;",
+    "locals": "int v{n} = a[x & 7]; if (v{n} > y) x += v{n};",
 }
 
 
@@ -143,19 +147,30 @@ def scaling(scratch: Path) -> None:
         f"class Large {{ static int f, g; static native int call(int x); {' '.join(methods)} }}"
     )
     subprocess.run(["javac", source], check=True)
-    cases = Cases([scratch / "Large.class"], [], Flags(), Profiles())
-    tune_collector()
+    defer_collections()
+
+    def compilation(name: str) -> Compilation:
+        """The class is read afresh, so that no cache hides the decoding and analysis of its bytecode."""
+        gc.collect()  # Or a small method would pay for freeing the large one before it.
+        cases = Cases([scratch / "Large.class"], [], Flags(), Profiles())
+        return cases.compilation(cases.named(f"Large.{name}(II[I)I"))
+
     for shape in SHAPES:
-        seconds, peaks = [], []
-        for size in sizes:
-            case = cases.named(f"Large.{shape}{size}(II[I)I")
-            seconds.append(min(cases.compilation(case).run().seconds for _ in range(3)))
-            tracemalloc.start()
-            cases.compilation(case).run()
-            peaks.append(tracemalloc.get_traced_memory()[1])
-            tracemalloc.stop()
-        growth = f"{seconds[1] / seconds[0]:.1f}x the time, {peaks[1] / peaks[0]:.1f}x the memory"
-        print(f"10x the {shape}: {growth} (target 15x); {seconds[1]:.2f} s")
+        names = [f"{shape}{size}" for size in sizes]
+        # The sizes take turns, so that a busy spell of the machine slows both.
+        rounds = [[compilation(name).run().seconds for name in names] for _ in range(5)]
+        small, large = map(min, zip(*rounds, strict=True))
+        less, more = (peak_memory(compilation(name)) for name in names)
+        growth = f"{large / small:.1f}x the time, {more / less:.1f}x the memory"
+        print(f"10x the {shape}: {growth} (target 15x); {large:.2f} s")
+
+
+def peak_memory(compilation: Compilation) -> int:
+    tracemalloc.start()
+    compilation.run()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
 
 
 def java_base_classes(scratch: Path) -> Path:

@@ -24,10 +24,11 @@ from lab.compiler.errors import Bailout, InputError
 from lab.compiler.explanation import explain
 from lab.compiler.flags import Flags
 from lab.compiler.flow.graph_file import read_graph
+from lab.compiler.garbage import defer_collections
 from lab.compiler.irtest import ANNOTATIONS
 from lab.compiler.irtest.discovery import SUFFIX, IRTest, find_tests
 from lab.compiler.irtest.runner import run_test, warmed_up
-from lab.compiler.pipeline import PHASES, Compilation, tune_collector
+from lab.compiler.pipeline import PHASES, Compilation
 from lab.compiler.programs import Machine
 from lab.compiler.runtime.profiles import Profiles
 from lab.errors import LabError
@@ -53,7 +54,7 @@ class _TookTooLong(BaseException):
 
 @app.callback()
 def _prepare(context: typer.Context) -> None:
-    tune_collector()
+    defer_collections()
     context.with_resource(_as_lab_errors())
 
 

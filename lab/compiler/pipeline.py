@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import hashlib
 from collections.abc import Callable, Iterable
 from time import process_time
@@ -17,6 +16,7 @@ from lab.compiler.classfile.model import Method
 from lab.compiler.context import Context
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend.parser import parse
+from lab.compiler.garbage import collect_if_due
 from lab.compiler.gc.choice import collector_for
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.dump import describe_all
@@ -31,14 +31,6 @@ from lab.compiler.opt.macros import expand_macros
 from lab.compiler.opt.verifier import Verifier
 
 _MAX_ROUNDS = 5
-
-
-def tune_collector() -> None:
-    """A graph is full of cycles but dies all at once, so collecting it while it grows only wastes time.
-
-    A large graph outlives a few collections all the same, so the older generations must not wait long.
-    """
-    gc.set_threshold(100_000, 3, 3)
 
 
 class Compilation:
@@ -78,6 +70,7 @@ class Compilation:
         return hashlib.sha256(self.code.code + symbols.encode()).hexdigest()[:16]
 
     def _parse(self) -> None:
+        collect_if_due()  # Inside a phase, so that the total of `seconds` includes the freeing of graphs.
         self.parsed = parse(self.context, self.method, self.osr_bci)
         self.graph = self.parsed.graph
         self.graph.sweep()

@@ -14,10 +14,10 @@ from lab.compiler.classfile.classpath import Skipped
 from lab.compiler.errors import Bailout, InputError
 from lab.compiler.explanation import explain
 from lab.compiler.flags import Flags
+from lab.compiler.garbage import defer_collections
 from lab.compiler.irtest.catalog import Catalog
 from lab.compiler.irtest.discovery import SUFFIX
 from lab.compiler.irtest.runner import warmed_up
-from lab.compiler.pipeline import tune_collector
 from lab.compiler.programs import Machine
 from lab.compiler.runtime.profiles import Profiles
 from lab.compiler.runtime.vm import MAIN
@@ -143,7 +143,7 @@ class Subject:
 
 
 def main() -> None:
-    tune_collector()
+    defer_collections()
     # A print that someone adds while debugging goes to the log, and not into the protocol.
     replies, sys.stdout = sys.stdout, sys.stderr
     subject = Subject()
