@@ -1,7 +1,7 @@
 """Where things are in memory. The interpreter and compiled code both follow this.
 
-All memory is one arena. A reference is a 32-bit offset into it, and 0 is null. Objects are aligned to
-8 bytes, and fresh memory is zero, since nothing is ever freed.
+Objects and statics are in one arena. A reference is a 32-bit offset into it, and 0 is null. Objects are
+aligned to 8 bytes, and fresh memory is zero, since nothing is ever freed.
 """
 
 # The arena starts with the thread's state, which is never an object. Each of these is a u32.
