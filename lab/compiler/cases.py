@@ -83,7 +83,7 @@ def failure(case: str, status: str, reason: str) -> Report:
 
 def fingerprint(code: Code) -> str:
     """Of the instructions with their constants resolved, so it survives a change elsewhere in the class."""
-    return hashlib.sha256(ascii([*code.decode().values(), code.handlers]).encode()).hexdigest()[:16]
+    return hashlib.sha256(ascii([*code.instructions.values(), code.handlers]).encode()).hexdigest()[:16]
 
 
 def flow_of(compilation: Compilation) -> Report:

@@ -78,7 +78,9 @@ class ClassPath:
                     raise ClassFormatError("it holds a class of another name")
                 for method in file.methods.values():
                     if method.code:
-                        method.code.decode()
+                        _ = (
+                            method.code.instructions
+                        )  # Decoding finds the damage, and the caller soon asks for them.
                 yield file
             except ClassFormatError as error:
                 yield Skipped(f"{name}.class", str(error))
