@@ -15,6 +15,7 @@ from tests.servers import free_port, running, wait_until
 
 # It changes the code of few methods, so both sides are the same amount of work.
 PATCH = "-XX:FrequencyEstimator=single-pass"
+ROUNDS = 3
 QUIET = {"stdout": subprocess.DEVNULL}
 
 
@@ -40,12 +41,15 @@ def first_alert(scratch: Path) -> None:
 
 
 def compare_guava(scratch: Path) -> None:
-    jar = system_jar("guava")
-    plain = _side_by_side(jar)
-    two = _cold_compare(jar, scratch / "two", workers=2)
+    """A shared machine's speed wanders by more than the targets allow, so each is the best of some rounds."""
+    jar, rounds = system_jar("guava"), []
+    for number in range(ROUNDS):
+        labs = (_cold_compare(jar, scratch / f"{number}-{workers}", workers) for workers in (2, 1))
+        rounds.append([_side_by_side(jar), *labs])
+        print("  plain {:.1f} s, two workers {:.1f} s, one {:.1f} s".format(*rounds[-1]), flush=True)
+    plain, two, one = map(min, zip(*rounds, strict=True))
     beside = f"{two:.1f} s; two `lab jit measure` side by side {plain:.1f} s"
     row("A cold `lab compare` on guava", two / plain, "times the plain processes", most=1.15, beside=beside)
-    one = _cold_compare(jar, scratch / "one", workers=1)
     row("Two workers against one", one / two, "times as fast", least=1.8, beside=f"one worker {one:.1f} s")
 
 

@@ -23,7 +23,8 @@ from lab.store.models import BUILT_IN_SUBJECT
 from lab.subjects.classpath import read_file
 from lab.subjects.diffs import MAX_DIFF_BYTES
 
-_POLL_SECONDS = 0.3
+_POLL_SECONDS = 0.2
+_SLOWEST_POLL_SECONDS = 1.0  # Each takes CPU time from the workers.
 _EXIT_CODES = {Verdict.REGRESSION: 1, Verdict.ERROR: ERROR}
 
 
@@ -112,6 +113,7 @@ def _wait(lab: Lab, report: Report) -> Report:
         *columns, console=console, transient=True, auto_refresh=False, disable=not console.is_terminal
     ) as bar:
         task, told, warned = bar.add_task(""), False, False
+        pause = _POLL_SECONDS
         try:
             while not (report := lab.report(report.job)).ended:
                 if report.headline and not told:
@@ -125,7 +127,7 @@ def _wait(lab: Lab, report: Report) -> Report:
                     warned = True
                 doing = f"{now.activity} ({now.outlook})" if now.outlook else now.activity
                 bar.update(task, description=doing, completed=now.done, total=now.total, refresh=True)
-                time.sleep(_POLL_SECONDS)
+                time.sleep(pause := min(1.05 * pause, _SLOWEST_POLL_SECONDS))
         except KeyboardInterrupt:
             with suppress(LabError):  # It may have ended just now.
                 lab.cancel(report.job)

@@ -63,7 +63,8 @@ def compilation(explanation: Explanation) -> Compilation | None:
 
 
 def compile_again(subject: Subject, measured: CaseResult) -> Compilation:
-    again = measuring.measure(subject, protocol.Case(case=measured.case, kind=measured.kind), None)
+    case = protocol.Case(case=measured.case, kind=measured.kind)
+    again = measuring.result_of(case, measuring.ask(subject, case))
     if again.status != OK:
         raise SubjectError(f"{again.status}: {again.reason}")
     return Compilation(

@@ -84,8 +84,8 @@ def shard_count(session: Session, status: Status) -> int:
     return session.scalars(select(func.count(Shard.id)).where(Shard.status == status)).one()
 
 
-def wake(session: Session) -> None:
-    """After the commit, see that a message waits for each idle slot that has something to take.
+def wake(session: Session, spare: int = 0) -> None:
+    """After the commit, see that a message waits for each idle slot, and `spare` more, if there is work.
 
     No more than that, so that a sweep or a schedule never waits behind a long queue of messages.
     """
@@ -100,7 +100,7 @@ def wake(session: Session) -> None:
             is_scarce |= len(having) < len(workers)
     idle = sum(worker.slots for worker in workers) - running
     # A message cannot choose its worker, so for a build that only some have, all are woken.
-    if (wanted := idle if is_scarce else min(idle, queued)) > 0:
+    if (wanted := idle if is_scarce else min(idle + spare, queued)) > 0:
         after_commit(session, lambda: _top_up(wanted))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, and_, select, update
+from sqlalchemy import ColumnElement, and_, case, select, update
 from sqlalchemy.orm import Session, joinedload, undefer
 
 from lab.service import runs
@@ -30,14 +30,24 @@ class Lease:
     taken_at: float = field(default_factory=time.monotonic, compare=False)
 
 
-def claim(session: Session, worker: str, subjects: Sequence[str], builds: Sequence[str] = ()) -> Lease | None:
-    """Take the most urgent shard, and among equals the oldest run's."""
+def claim(
+    session: Session,
+    worker: str,
+    subjects: Sequence[str],
+    builds: Sequence[str] = (),
+    warm_run: int | None = None,
+) -> Lease | None:
+    """Take the most urgent shard, and among equals the oldest run's.
+
+    The run whose subject is up moves one place forward, so that two workers each keep to one side of a job.
+    """
+    place = Run.id - case((Run.id == warm_run, 1), else_=0)
     first = (
         select(Shard.id)
         .join(Run)
         .join(Patch)
         .where(Shard.status == Status.QUEUED, Patch.subject.in_(subjects) | Patch.source_hash.in_(builds))
-        .order_by(Run.priority.desc(), Run.id, Shard.id)
+        .order_by(Run.priority.desc(), place, Run.id.desc(), Shard.id)
         .limit(1)
         .with_for_update(of=Shard, skip_locked=True)
         .correlate(None)

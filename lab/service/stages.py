@@ -74,15 +74,19 @@ class Attempt:
         return {"profiles": profiles, "failures": failures}
 
     def _measure(self, subject: Subject, run: Run, cases: Sequence[Case]) -> list[Any]:
-        rows: list[Any] = []
-        timeouts = 0
+        answers, timeouts = [], 0
         for case in cases:
-            result = measuring.measure(subject, case, run.corpus.expected.get(case.case))
-            timeouts += result.status == TIMEOUT
+            answers.append(answer := measuring.ask(subject, case))
+            timeouts += answer.status == TIMEOUT
             if timeouts == MAX_TIMEOUTS_A_SHARD:
-                raise SubjectError(f"Given up after {timeouts} timeouts. {result.case}: {result.reason}")
-            rows += map(CaseResult.as_row, _chosen(result, run.method))
+                raise SubjectError(f"Given up after {timeouts} timeouts. {answer.case}: {answer.reason}")
             self.cases_done += 1
+        # Between two cases, in caches that the subject has just filled, scoring takes twice as long.
+        rows: list[Any] = []
+        for case, answer in zip(cases, answers, strict=True):
+            self._pulse()
+            result = measuring.result_of(case, answer, run.corpus.expected.get(case.case))
+            rows += map(CaseResult.as_row, _chosen(result, run.method))
         return rows
 
     def _time(self, comparison_id: int) -> object:

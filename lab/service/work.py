@@ -19,6 +19,7 @@ from lab.subjects.process import SubjectError
 T = TypeVar("T")
 
 _OUTAGE_SECONDS = 120
+_SHORT_SHARD_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,8 @@ log = logging.getLogger(__name__)
 def work_once(worker: str) -> bool:
     """Whether there was a shard to do."""
     with transaction() as session:
-        lease = leases.claim(session, worker, fleet.SUBJECTS, [*builds.here(session).values()])
+        contents = [*builds.here(session).values()]
+        lease = leases.claim(session, worker, fleet.SUBJECTS, contents, standby.run_id())
         if lease is None:
             return False
         name = leases.describe(session, lease)
@@ -37,7 +39,8 @@ def work_once(worker: str) -> bool:
     except LeaseLost:
         log.info("%s: the lease is gone, so the work is dropped", name)
     with transaction() as session:
-        fleet.wake(session)
+        # A spare message hides the broker's delay. With long shards, it would hold up ticks.
+        fleet.wake(session, spare=int(time.monotonic() - lease.taken_at < _SHORT_SHARD_SECONDS))
     if not run_goes_on:
         standby.dismiss()
         comparisons.settle_jobs_of(lease.run_id)

@@ -16,10 +16,13 @@ _HASH_DIGITS = 16
 _REASON_CHARACTERS = 4000
 
 
-def measure(subject: Subject, case: Case, expected_output: str | None) -> CaseResult:
-    """Raises only SubjectUnusable. A timeout is tried once more, since a busy machine can cause one."""
-    result = _measure_once(subject, case, expected_output)
-    return _measure_once(subject, case, expected_output) if result.status == TIMEOUT else result
+def ask(subject: Subject, case: Case) -> Result | CaseResult:
+    """Its reply, or the failure that took the place of one. Raises only SubjectUnusable.
+
+    A timeout is tried once more, since a busy machine can cause one.
+    """
+    answer = _ask_once(subject, case)
+    return _ask_once(subject, case) if answer.status == TIMEOUT else answer
 
 
 def failure(case: Case, status: str, reason: str | None) -> CaseResult:
@@ -34,13 +37,18 @@ def status_after(error: SubjectError) -> str:
     return TIMEOUT if isinstance(error, SubjectTimedOut) else CRASH
 
 
-def _measure_once(subject: Subject, case: Case, expected_output: str | None) -> CaseResult:
+def _ask_once(subject: Subject, case: Case) -> Result | CaseResult:
     try:
-        reply = subject.measure(case.case)
+        return subject.measure(case.case)
     except SubjectUnusable:
         raise
     except SubjectError as error:
         return failure(case, status_after(error), str(error))
+
+
+def result_of(case: Case, reply: Result | CaseResult, expected_output: str | None = None) -> CaseResult:
+    if isinstance(reply, CaseResult):
+        return reply
     if reply.status != OK:
         return failure(case, reply.status, reply.reason)
     if expected_output is not None and (mistake := _mistake(reply, expected_output)):

@@ -1,7 +1,7 @@
 """A subject's process, as a line in and a line out. It is not trusted to answer, to stop or to be brief."""
 
 import os
-import selectors
+import select
 import signal
 import subprocess
 import time
@@ -61,22 +61,23 @@ class Process:
         `pulse` is called at least twice a second during the wait, and may raise to end it.
         """
         deadline = time.monotonic() + seconds
-        with selectors.PollSelector() as selector:
-            selector.register(self._stdout, selectors.EVENT_READ)
-            selector.register(self._stderr, selectors.EVENT_READ)
-            selector.register(self._stdin, selectors.EVENT_WRITE)
-            complete = b"\n" in self._output
-            while not complete:
-                pulse()
-                if (left := deadline - time.monotonic()) <= 0:
-                    raise SubjectTimedOut(f"no answer within {seconds:g} seconds")
-                ready = {key.fd for key, _ in selector.select(min(left, _PULSE_SECONDS))}
-                if self._stdin in ready and not (request := self._write(request)):
-                    selector.unregister(self._stdin)
-                if self._stderr in ready and not self._read_log():
-                    selector.unregister(self._stderr)
-                if self._stdout in ready:
-                    complete = self._read_output()
+        pipes = select.poll()
+        pipes.register(self._stdout, select.POLLIN)
+        pipes.register(self._stderr, select.POLLIN)
+        if request := self._write(request):
+            pipes.register(self._stdin, select.POLLOUT)
+        complete = b"\n" in self._output
+        while not complete:
+            pulse()
+            if (left := deadline - time.monotonic()) <= 0:
+                raise SubjectTimedOut(f"no answer within {seconds:g} seconds")
+            ready = dict(pipes.poll(1000 * min(left, _PULSE_SECONDS)))
+            if self._stdin in ready and not (request := self._write(request)):
+                pipes.unregister(self._stdin)
+            if self._stderr in ready and not self._read_log():
+                pipes.unregister(self._stderr)
+            if self._stdout in ready:
+                complete = self._read_output()
         line, _, self._output = self._output.partition(b"\n")
         return bytes(line)
 
@@ -86,8 +87,11 @@ class Process:
             os.killpg(self._process.pid, signal.SIGKILL)
 
     def _write(self, request: bytes) -> bytes:
+        """Return what did not fit into the pipe."""
         try:
             return request[os.write(self._stdin, request) :]
+        except BlockingIOError:
+            return request
         except BrokenPipeError:
             return b""  # The end of its output will tell why.
 

@@ -47,6 +47,12 @@ def subject_for(
     timer.start()
 
 
+def run_id() -> int | None:
+    """The run whose subject waits."""
+    idle = _idle
+    return idle.purpose[0] if idle else None
+
+
 def dismiss() -> None:
     _close(_swap(None))
 

@@ -19,6 +19,8 @@ def test_a_message_waits_for_each_idle_slot_with_a_shard_however_often_workers_a
     for _ in range(3):
         lab.call(fleet.wake)
         assert waiting() == 3
+    lab.call(fleet.wake, spare=5)
+    assert waiting() == 4  # There are no more shards.
 
 
 def test_a_busy_slot_is_sent_no_message(scripted_lab):

@@ -40,6 +40,13 @@ def test_the_first_run_of_a_corpus_goes_by_its_own_shards(scripted_lab):
     assert outlook(scripted_lab, job) == (1, 10 * (2 * CASES - 1))  # One case is done.
 
 
+def test_a_worker_keeps_to_the_side_that_it_has_started_but_not_to_a_later_job(scripted_lab):
+    scripted_lab.submit(flags=["-XX:Rounds=2"])
+    scripted_lab.submit(flags=["-XX:Rounds=3"], base_flags=["-XX:Rounds=4"])
+    taken = [scripted_lab.call(leases.claim, "own", fleet.SUBJECTS, warm_run=run) for run in (2, 4, 4, None)]
+    assert [lease.run_id for lease in taken] == [2, 1, 4, 3]
+
+
 @only_sqlite
 def test_a_worker_that_its_command_killed_costs_a_shard_no_attempt(scripted_lab):
     scripted_lab.submit(flags=["-XX:Rounds=2"])

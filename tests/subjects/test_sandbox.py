@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from lab.subjects import process, sandbox
-from lab.subjects.measuring import measure
+from lab.subjects.measuring import ask
 from lab.subjects.process import Process, SubjectError
 from lab.subjects.protocol import Case
 from lab.subjects.sandbox import Isolation, Sandbox
@@ -56,7 +56,7 @@ def patched(how, tmp_path):
 
 
 def outcome(subject, code):
-    return measure(subject, Case(case=code), None).reason
+    return ask(subject, Case(case=code)).reason
 
 
 def printed(command, folder, *readable):

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from lab.subjects.measuring import measure
+from lab.subjects.measuring import ask, result_of
 from lab.subjects.protocol import Case
 from lab.subjects.source import Source
 from lab.subjects.subject import Launch, Subject, SubjectUnusable, Workload
@@ -26,7 +26,7 @@ def start(tmp_path):
 
 
 def result(subject, case):
-    return measure(subject, Case(case=case), None)
+    return result_of(Case(case=case), ask(subject, Case(case=case)))
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,8 @@ def test_only_the_newlines_that_end_an_expected_output_do_not_count(tmp_path, ex
     Source.read(COMPILER).write(tmp_path / "source")
     workload = Workload([write_jar(tmp_path / "m.jar", {"M.class": {"main()V": 1}})], programs=["M"])
     with Subject(Launch.of_jit(tmp_path / "source", Source.read(COMPILER).hash), workload) as subject:
-        assert measure(subject, Case(case="M", kind="program"), expected).status == status
+        program = Case(case="M", kind="program")
+        assert result_of(program, ask(subject, program), expected).status == status
 
 
 def test_a_subject_that_loaded_other_source_is_refused(start):
