@@ -10,9 +10,10 @@ serve: uv
 	$(SYNC) --no-dev
 	.venv/bin/lab serve $(ARGS)
 
+# Four processes even on two cores, since many tests wait for servers.
 test: uv
 	$(SYNC)
-	.venv/bin/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+	.venv/bin/pytest --numprocesses=4 --dist=worksteal $(ARGS)
 
 bench: uv
 	$(SYNC)

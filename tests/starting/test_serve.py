@@ -88,7 +88,7 @@ def test_a_newcomer_finds_which_methods_their_diff_made_worse(page, environment,
         page.get_by_role("button", name="Save").click()
         page.get_by_role("button", name="Run now").click()
         expect(page.get_by_text("nothing earlier to compare with")).to_be_visible()
-        page.get_by_role("link", name="History").click()
+        page.get_by_role("link", name="its history").click()
         page.locator("#code_size .point").click(force=True)
         page.wait_for_url("**/jobs/2?corpus=mine")
 
