@@ -41,13 +41,13 @@ def first_alert(scratch: Path) -> None:
 
 
 def compare_guava(scratch: Path) -> None:
-    """A shared machine's speed wanders by more than the targets allow, so each is the best of some rounds."""
+    """A shared machine's speed wanders by more than the targets allow, so each is the median of some rounds."""
     jar, rounds = system_jar("guava"), []
     for number in range(ROUNDS):
         labs = (_cold_compare(jar, scratch / f"{number}-{workers}", workers) for workers in (2, 1))
         rounds.append([_side_by_side(jar), *labs])
         print("  plain {:.1f} s, two workers {:.1f} s, one {:.1f} s".format(*rounds[-1]), flush=True)
-    plain, two, one = map(min, zip(*rounds, strict=True))
+    plain, two, one = map(median, zip(*rounds, strict=True))
     beside = f"{two:.1f} s; two `lab jit measure` side by side {plain:.1f} s"
     row("A cold `lab compare` on guava", two / plain, "times the plain processes", most=1.15, beside=beside)
     row("Two workers against one", one / two, "times as fast", least=1.8, beside=f"one worker {one:.1f} s")
