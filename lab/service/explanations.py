@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
@@ -26,6 +26,8 @@ from lab.subjects.subject import Subject
 
 # A failure may have been the worker's, so it is not kept for good.
 FAILURE_KEPT = timedelta(minutes=10)
+
+_ANY_QUEUED = select(exists().where(Explanation.status == Status.QUEUED))
 
 
 class Compilation(protocol.Explanation):
@@ -92,6 +94,8 @@ def take_back_expired(session: Session) -> None:
 
 
 def _claim(session: Session) -> "_Attempt | None":
+    if not session.scalar(_ANY_QUEUED):  # As before nearly every shard.
+        return None
     queued = Explanation.status == Status.QUEUED
     oldest = select(Explanation.id).where(queued).order_by(Explanation.id).limit(1)
     first = oldest.with_for_update(skip_locked=True).correlate(None).scalar_subquery()

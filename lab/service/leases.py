@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, and_, case, select, update
+from sqlalchemy import bindparam, case, select, update
 from sqlalchemy.orm import Session, joinedload, undefer
 
 from lab.service import runs
@@ -16,6 +16,39 @@ from lab.store.models import ACTIVE, Corpus, Patch, Run, Shard, Status
 from lab.subjects import cpu
 
 MAX_ATTEMPTS = 3
+
+# Each shard needs these, and building a query costs more than answering it.
+_PLACE = Run.id - case((Run.id == bindparam("warm_run"), 1), else_=0)
+_MOST_URGENT = (
+    select(Shard.id)
+    .join(Run)
+    .join(Patch)
+    .where(Shard.status == Status.QUEUED)
+    .where(Patch.subject.in_(bindparam("subjects")) | Patch.source_hash.in_(bindparam("builds")))
+    .order_by(Run.priority.desc(), _PLACE, Run.id.desc(), Shard.id)
+    .limit(1)
+    .with_for_update(of=Shard, skip_locked=True)
+    .correlate(None)
+)
+_UPDATE = update(Shard).execution_options(synchronize_session=False)
+_CLAIM = (
+    _UPDATE.where(Shard.id == _MOST_URGENT.scalar_subquery(), Shard.status == Status.QUEUED)
+    .values(status=Status.RUNNING, attempts=Shard.attempts + 1)
+    .values(worker=bindparam("taker"), lease_expires_at=bindparam("until"))
+    .returning(Shard.id, Shard.run_id, Shard.attempts)
+)
+_IS_HELD = (
+    Shard.id == bindparam("shard"),
+    Shard.attempts == bindparam("attempt"),
+    Shard.status == Status.RUNNING,
+)
+_WRITE = _UPDATE.where(*_IS_HELD).returning(Shard.id)
+_HELD_SHARD = (
+    select(Shard)
+    .where(*_IS_HELD)
+    .options(undefer(Shard.cases), joinedload(Shard.run).joinedload(Run.patch))
+    .options(joinedload(Shard.run).joinedload(Run.corpus).undefer(Corpus.expected))
+)
 
 
 class LeaseLost(Exception):
@@ -41,32 +74,14 @@ def claim(
 
     The run whose subject is up moves one place forward, so that two workers each keep to one side of a job.
     """
-    place = Run.id - case((Run.id == warm_run, 1), else_=0)
-    first = (
-        select(Shard.id)
-        .join(Run)
-        .join(Patch)
-        .where(Shard.status == Status.QUEUED, Patch.subject.in_(subjects) | Patch.source_hash.in_(builds))
-        .order_by(Run.priority.desc(), place, Run.id.desc(), Shard.id)
-        .limit(1)
-        .with_for_update(of=Shard, skip_locked=True)
-        .correlate(None)
-    )
-    taken = session.execute(
-        update(Shard)
-        .where(Shard.id == first.scalar_subquery(), Shard.status == Status.QUEUED)
-        .values(status=Status.RUNNING, worker=worker, attempts=Shard.attempts + 1, lease_expires_at=expiry())
-        .returning(Shard.id, Shard.run_id, Shard.attempts)
-    ).first()
+    wanted = {"subjects": subjects, "builds": builds, "warm_run": warm_run}
+    taken = session.execute(_CLAIM, wanted | {"taker": worker, "until": expiry()}).first()
     return Lease(*taken) if taken else None
 
 
 def shard(session: Session, lease: Lease) -> Shard:
     """With all that working on it needs, so that it can be read after the transaction."""
-    run = joinedload(Shard.run).options(
-        joinedload(Run.patch), joinedload(Run.corpus).undefer(Corpus.expected)
-    )
-    held = session.scalar(select(Shard).where(_is_held(lease)).options(undefer(Shard.cases), run))
+    held = session.scalar(_HELD_SHARD, _fence(lease))
     if held is None:
         raise LeaseLost
     return held
@@ -123,9 +138,9 @@ def expiry() -> datetime:
 
 
 def _write(session: Session, lease: Lease, **values: object) -> None:
-    if session.scalar(update(Shard).where(_is_held(lease)).values(**values).returning(Shard.id)) is None:
+    if session.scalar(_WRITE.values(**values), _fence(lease)) is None:
         raise LeaseLost
 
 
-def _is_held(lease: Lease) -> ColumnElement[bool]:
-    return and_(Shard.id == lease.shard_id, Shard.attempts == lease.attempt, Shard.status == Status.RUNNING)
+def _fence(lease: Lease) -> dict[str, int]:
+    return {"shard": lease.shard_id, "attempt": lease.attempt}

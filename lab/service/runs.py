@@ -7,7 +7,7 @@ from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import Integer, bindparam, delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from lab.analysis.cases import OK, PROGRAM, TEST, TIMEOUT, CaseResult
@@ -35,6 +35,14 @@ _LIGHTEST_SHARD = 10_000
 _HEAVIEST_SHARD = 100_000
 _SHARDS_A_RUN = 32
 _PROGRAMS_A_SHARD = 4
+
+# Each shard asks these, and building a query costs more than answering it.
+_RUN = bindparam("run", type_=Integer)
+_HAS_UNFINISHED_SHARD = select(exists().where(Shard.run_id == _RUN, Shard.status.in_(ACTIVE)))
+_WAITING_JOBS = select(Job.id).where(
+    Job.status.in_(ACTIVE),
+    Job.comparisons.any((Comparison.base_id == _RUN) | (Comparison.candidate_id == _RUN)),
+)
 
 
 def ensure(
@@ -137,8 +145,7 @@ def have_same_cases(comparison: Comparison) -> bool:
 
 
 def waiting_jobs(session: Session, run_id: int) -> Sequence[int]:
-    uses_it = (Comparison.base_id == run_id) | (Comparison.candidate_id == run_id)
-    return session.scalars(select(Job.id).where(Job.status.in_(ACTIVE), Job.comparisons.any(uses_it))).all()
+    return session.scalars(_WAITING_JOBS, {"run": run_id}).all()
 
 
 def outputs(session: Session, run_id: int, stage: Stage) -> Sequence[Any]:
@@ -152,7 +159,7 @@ def profiles(session: Session, run: Run) -> list[bytes]:
 
 
 def _has_unfinished_shard(session: Session, run: Run) -> bool:
-    return bool(session.scalar(select(exists().where(Shard.run_id == run.id, Shard.status.in_(ACTIVE)))))
+    return bool(session.scalar(_HAS_UNFINISHED_SHARD, {"run": run.id}))
 
 
 def _failed_profiles(session: Session, run: Run) -> list[CaseResult]:

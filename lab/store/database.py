@@ -9,11 +9,11 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import TypeVar
 
-from sqlalchemy import Connection, Engine, create_engine, event, func, select, update
+from sqlalchemy import Connection, Engine, Update, bindparam, create_engine, event, func, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import DBAPIError
@@ -87,9 +87,14 @@ def get(session: Session, model: type[R], record_id: int, *, afresh: bool = Fals
 def lock(session: Session, model: type[R], record_id: int) -> R:
     """Return a record as it is now, and keep other writers from it until the transaction ends."""
     if record_id in _IDS:
-        touch = update(model).where(model.id == record_id).values(created_at=model.created_at)
-        session.execute(touch, execution_options={"synchronize_session": False})
+        session.execute(_touch(model), {"record_id": record_id})
     return get(session, model, record_id, afresh=True)
+
+
+@cache
+def _touch(model: type[Record]) -> Update:
+    unchanged = update(model).where(model.id == bindparam("record_id")).values(created_at=model.created_at)
+    return unchanged.execution_options(synchronize_session=False)
 
 
 def upsert(session: Session, model: type[Base]) -> postgresql.Insert | sqlite.Insert:
