@@ -6,7 +6,6 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from fnmatch import fnmatchcase
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,6 +15,7 @@ from typing import Annotated
 
 import typer
 
+from lab.analysis.cases import matcher
 from lab.analysis.scoring import score
 from lab.compiler.backend.frequencies import estimate_with
 from lab.compiler.cases import MEASURING_FLAGS, Case, Cases, Report, failure, flow_of
@@ -83,16 +83,12 @@ def _open(words: list[str], dependencies: str, profile: Path | None) -> Cases:
     )
 
 
-def _matches(name: str, glob: str | None) -> bool:
-    return glob is None or name == glob or fnmatchcase(name, glob.replace("[", "[[]"))
-
-
 def _chosen(cases: Cases, glob: str | None, osr: bool) -> Iterator[Case]:
-    found = False
+    found, wanted = False, matcher(glob)
     for case in cases.all(osr):
         if isinstance(case, Skipped):
             print(f"Skipped {case.file}: {case.reason}", file=sys.stderr)
-        elif _matches(case.name, glob):
+        elif wanted(case.name):
             found = True
             yield case
     if not found:
@@ -191,7 +187,7 @@ def _tests(cases: Cases, glob: str | None) -> list[IRTest]:
     for found in find_tests(cases.class_paths):
         if isinstance(found, Skipped):
             raise InputError(f"{found.file} may hold tests, and cannot be read: {found.reason}")
-        if _matches(found.name, glob) or _matches(found.method.id, glob):
+        if matcher(glob)(found.name) or matcher(glob)(found.method.id):
             tests.append(found)
     if not tests:
         raise InputError(f"no test matches {glob!r}" if glob else "no method has @jitlab.irtest.Test")

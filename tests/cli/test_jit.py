@@ -19,6 +19,11 @@ def jit(*arguments):
     )
 
 
+def test_a_method_is_chosen_without_its_descriptor_as_for_lab_compare():
+    measured = jit("measure", JAR, "--method", "programs/Resources.use")
+    assert json.loads(measured.stdout)["case"] == "programs/Resources.use(I)I"
+
+
 def test_run_saves_a_profile_that_measure_and_dump_use(tmp_path):
     profile, stats = tmp_path / "profile.json", tmp_path / "stats.json"
     ran = jit("run", "-cp", JAR, "-Xint", "--stats", stats, "--save-profile", profile, "programs.Resources")
