@@ -41,7 +41,7 @@ def first_alert(scratch: Path) -> None:
 
 
 def compare_guava(scratch: Path) -> None:
-    """A shared machine's speed wanders by more than the targets allow, so each is the median of some rounds."""
+    """A shared machine's speed wanders by more than the targets allow, so each time is a median."""
     jar, rounds = system_jar("guava"), []
     for number in range(ROUNDS):
         labs = (_cold_compare(jar, scratch / f"{number}-{workers}", workers) for workers in (2, 1))
