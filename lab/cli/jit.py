@@ -184,10 +184,11 @@ def _write_page(file: Path, compilations: list[tuple[str, Compilation]], flags: 
 
 def _tests(cases: Cases, glob: str | None) -> list[IRTest]:
     tests = []
+    wanted = matcher(glob)
     for found in find_tests(cases.class_paths):
         if isinstance(found, Skipped):
             raise InputError(f"{found.file} may hold tests, and cannot be read: {found.reason}")
-        if matcher(glob)(found.name) or matcher(glob)(found.method.id):
+        if wanted(found.name) or wanted(found.method.id):
             tests.append(found)
     if not tests:
         raise InputError(f"no test matches {glob!r}" if glob else "no method has @jitlab.irtest.Test")

@@ -60,11 +60,10 @@ def live_workers(session: Session) -> Sequence[Worker]:
     ).all()
 
 
-def lacking(session: Session, wanted: Sequence[Patch]) -> list[Patch]:
-    """Those patches whose build no live worker has."""
-    built = [patch for patch in wanted if patch.subject not in SUBJECTS]
-    offered = {content for worker in live_workers(session) for content in worker.builds.values()}
-    return [patch for patch in built if patch.source_hash not in offered]
+def lacking(workers: Sequence[Worker], wanted: Sequence[Patch]) -> list[Patch]:
+    """Those patches whose build none of the workers has."""
+    offered = {content for worker in workers for content in worker.builds.values()}
+    return [patch for patch in wanted if patch.subject not in SUBJECTS and patch.source_hash not in offered]
 
 
 def record_beat(session: Session) -> None:

@@ -220,10 +220,10 @@ def progress(session: Session, job: Job) -> Progress:
     elif not unfinished:
         pairs = [shard.cases_done for shard in timings.shards(session, job)]
         activity = f"Timing, after {count(sum(pairs), 'pair')}" if pairs else "Comparing"
-    elif not fleet.live_workers(session):
+    elif not (workers := fleet.live_workers(session)):
         activity = "Waiting for a worker"
-    elif lacking := fleet.lacking(session, [run.patch for run in unfinished]):
-        changed = any(lacking[0].message in worker.builds for worker in fleet.live_workers(session))
+    elif lacking := fleet.lacking(workers, [run.patch for run in unfinished]):
+        changed = any(lacking[0].message in worker.builds for worker in workers)
         activity = f"{NO_WORKER} {lacking[0].message}{' as it was when submitted' if changed else ''}"
     else:
         activity = _ACTIVITIES[max(stages, key=list(Stage).index)] if stages else "Queued"

@@ -117,5 +117,5 @@ def _links(path: Path) -> Iterator[Path]:
 
 
 def _is_within(path: Path, folders: Iterable[Path]) -> bool:
-    """`Path.is_relative_to` is so slow that it would take a third of starting a subject."""
+    """`Path.is_relative_to` is slow, and each start of a subject asks this many times."""
     return any(path.parts[: len(folder.parts)] == folder.parts for folder in folders)
