@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import commands, compiler, shards, storing, year
-from lab.subjects import cpu
+from benchmarks import commands, compiler, counts, shards, storing, year
+from lab.subjects.sandbox import cpu
 
 BENCHMARKS = {
     "help": commands.help_text,
@@ -18,6 +18,7 @@ BENCHMARKS = {
     "shards": shards.shards_a_second,
     "year": year.every_page,
     "guava": commands.compare_guava,
+    "counts": counts.false_and_missed,
     **compiler.BENCHMARKS,
 }
 

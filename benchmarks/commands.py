@@ -63,7 +63,7 @@ def _side_by_side(jar: Path) -> float:
 
 def _cold_compare(jar: Path, home: Path, workers: int) -> float:
     """Neither side has been measured, and the worker has only just started. Timing pairs are off."""
-    with empty_lab(home, timing_seconds=0), ExitStack() as stack:
+    with empty_lab(home, timing_seconds=0, checks="none"), ExitStack() as stack:
         subprocess.run([LAB, "corpus", "add", "guava", jar], check=True, capture_output=True)
         port = free_port()
         stack.enter_context(running([LAB, "serve", "--no-demo", f"--{port=}", f"--{workers=}"], **QUIET))

@@ -22,12 +22,12 @@ from statistics import fmean
 from typing import Any
 
 from lab.analysis.scoring import score
-from lab.compiler.cases import Cases
+from lab.compiler.driver.cases import Cases
+from lab.compiler.driver.pipeline import Compilation
+from lab.compiler.driver.python_gc import defer_collections
 from lab.compiler.flags import Flags
-from lab.compiler.garbage import defer_collections
-from lab.compiler.opt.walks import STRATEGIES
-from lab.compiler.pipeline import Compilation
-from lab.compiler.runtime.profiles import Profiles
+from lab.compiler.model.profiles import Profiles
+from lab.compiler.opt.verify_strategies import STRATEGIES
 
 ROOT = Path(__file__).parent.parent
 LANG3, GUAVA = (Path(f"/usr/share/java/{name}.jar") for name in ("commons-lang3", "guava"))

@@ -15,12 +15,15 @@ from sqlalchemy.orm import Session
 
 from lab.analysis.cases import CaseResult
 from lab.analysis.metrics import METRICS, significant
-from lab.service import comparisons, jobs, patches, runs
+from lab.service.catalog import patches, subjects
+from lab.service.jobs import driver, submission
+from lab.service.measure import runs
 from lab.store import results
 from lab.store.columns import utcnow
 from lab.store.database import transaction
-from lab.store.models import Alert, Base, Corpus, Job, Patch, Priority, ResultPage, Run
-from lab.subjects.source import Source
+from lab.store.models import Alert, Base, Corpus, Job, JobKind, Patch, Priority, ResultPage, Run
+from lab.subjects.kinds import DEFAULT_SUBJECT, jit
+from lab.subjects.source.tree import Source
 
 METHODS = 55_000
 NIGHTS = 365
@@ -91,7 +94,8 @@ class Year:
     def _patch(self, session: Session, night: int) -> Patch:
         """Each night has a commit that touches the compiler, so each stores the whole source."""
         source = Source({**self._source.files, "night.py": str(night).encode()})
-        return patches.store(session, patches.Draft(self._chance.randbytes(20).hex(), f"Day {night}", source))
+        draft = jit.draft_of(self._chance.randbytes(20).hex(), f"Day {night}", source)
+        return patches.store(session, subjects.find(session, DEFAULT_SUBJECT).id, draft)
 
     def _store(self, session: Session, corpus: Corpus, patch: Patch, before: Job | None, rate: float) -> Job:
         for index in self._chance.sample(range(METHODS), int(rate * METHODS)):
@@ -99,19 +103,20 @@ class Year:
         for method in self._methods:
             times = {name: self._time(method.metrics["bytecode_size"]) for name in _TIMED}
             method.metrics = {**method.metrics, **times}
-        job = jobs.enqueue(
-            session,
-            patch,
-            before.patch if before else patch,
-            [session.merge(corpus)],
+        job = Job(
+            kind=JobKind.NIGHT,
             title=f"{HISTORY}: {patch.message}",
+            patch=patch,
+            baseline=before.patch if before else patch,
+            has_baseline=before is not None,
             priority=Priority.SCHEDULE,
             history=HISTORY,
         )
+        submission.measure(session, job, [session.merge(corpus)])
         run = job.comparisons[0].candidate
         run.cpu = "one kind"
         runs.finish(session, run, self._methods)
-        comparisons.settle(session, job.id)
+        driver.advance(session, job.id)
         return job
 
     def _copy(self, session: Session, model: Job, patch: Patch, before: Job) -> Job:
@@ -128,6 +133,7 @@ class Year:
 
         title = f"{HISTORY}: {patch.message}"
         job = _clone(session, model, title=title, patch_id=patch.id, baseline_id=before.patch_id)
+        job.place = job.id
         _clone(session, compared, job_id=job.id, base_id=last.id, candidate_id=run.id)
         if alert := session.scalar(select(Alert).filter_by(job_id=model.id)):
             _clone(session, alert, job_id=job.id, patch_id=patch.id)

@@ -10,10 +10,12 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import empty_lab, row, timed
-from lab.service import builds, corpora, fleet, jobs
+from lab.service.catalog import builds, corpora
+from lab.service.jobs import submission
+from lab.service.measure import fleet
 from lab.store.database import get, migrate, transaction
 from lab.store.models import ACTIVE, Job, Status
-from lab.subjects.sandbox import isolation
+from lab.subjects.sandbox.confinement import isolation
 from tests.servers import postgres_server, redis_server, running, wait_until
 
 PROCESSES = 16
@@ -61,6 +63,7 @@ def _set_up(scratch: Path) -> None:
     with transaction() as session:
         command = ["/bin/sh", str(script)]
         builds.register(session, builds.BuildRequest(subject="nothing", name="1", command=command))
+    with transaction() as session:
         corpora.add(session, corpora.CorpusRequest("unread", [files], files=True))
 
 
@@ -70,9 +73,9 @@ def _has_worker() -> bool:
 
 
 def _measure(flag: str, method: str | None = None) -> None:
-    request = jobs.JobRequest(subject="nothing", corpora=["unread"], flags=[flag], method=method)
+    request = submission.JobRequest(subject="nothing", corpora=["unread"], flags=[flag], method=method)
     with transaction() as session:
-        job = jobs.submit(session, request)
+        job = submission.submit(session, request)
     while job.status in ACTIVE:
         time.sleep(0.1)
         with transaction() as session:

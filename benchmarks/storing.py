@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.harness import empty_lab, row, timed
-from lab.service import imports
+from lab.service.jobs import imports
 from lab.store.database import migrate, transaction
 from lab.web.app import create_app
 

@@ -16,11 +16,16 @@ from statistics import median
 
 from lab.analysis import experiment
 from lab.analysis.verdicts import Verdict
-from lab.service import comparisons, corpora, jobs, patches, startup, timings, work
+from lab.service.jobs import submission
+from lab.service.measure.stages import timing
+from lab.service.ops import startup, worker
+from lab.service.results import comparisons
 from lab.store.database import get, transaction
-from lab.store.models import Job, Priority
-from lab.subjects import cpu
-from lab.subjects.source import FOLDER, Source
+from lab.store.models import Job
+from lab.subjects.kinds import jit
+from lab.subjects.sandbox import cpu
+from lab.subjects.source.tree import FOLDER, Source
+from lab.wording.numbers import show_timing
 
 VERIFIER = "opt/verifier.py"
 CLOCK = "self.seconds += process_time() - started"
@@ -46,13 +51,10 @@ def diff(source: Source, *, slower: bool) -> str:
     return "".join(difflib.unified_diff(old.splitlines(True), new.splitlines(True), f"a/{path}", f"b/{path}"))
 
 
-def measure_runs(head: patches.Draft, *, slower: bool) -> int:
+def measure_runs(head: Source, *, slower: bool) -> int:
     with transaction() as session:
-        patch = patches.store(session, head.with_diff(diff(head.source, slower=slower)))
-        chosen = [corpora.latest(session, corpora.BUNDLED)]
-        baseline = patches.store(session, head)
-        job = jobs.enqueue(session, patch, baseline, chosen, title="Benchmark", priority=Priority.PERSON)
-    while work.work_once("benchmark"):
+        job = submission.submit(session, submission.JobRequest(diff=diff(head, slower=slower)))
+    while worker.work_once("benchmark"):
         pass
     return job.id
 
@@ -62,8 +64,7 @@ def trials(job_id: int, count: int, budget: float) -> Counter[str]:
         [comparison] = get(session, Job, job_id).comparisons
         exact = comparisons.summary(comparison)
         assert exact and exact.cases.compared and not exact.cases.changed, "Only the time may differ."
-        plan = timings.plan(session, comparison)
-        stopwatch = timings.stopwatch(session, comparison)
+    plan, stopwatch = timing.prepare(comparison.id)
     tally, durations = Counter[str](), []
     for _ in range(count):
         started = time.monotonic()
@@ -73,7 +74,7 @@ def trials(job_id: int, count: int, budget: float) -> Counter[str]:
         tally.update(each.metric.name for each in found if each.verdict is Verdict.REGRESSION)
         tally["alerts"] += any(each.verdict is Verdict.REGRESSION for each in found)
         results = (
-            f"{each.metric.name} {each.timing.shown} {each.verdict} after {each.timing.pairs}"
+            f"{each.metric.name} {show_timing(each.timing)} {each.verdict} after {each.timing.pairs}"
             for each in found
             if each.timing
         )
@@ -91,9 +92,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         for name in [name for name in os.environ if name.startswith("LAB_")]:
             del os.environ[name]
-        os.environ.update(LAB_HOME=f"{home}/lab", LAB_TIMING_SECONDS="0")
+        os.environ.update(LAB_HOME=f"{home}/lab", LAB_TIMING_SECONDS="0", LAB_CHECKS="none")
         startup.prepare()
-        head = patches.at_revision(patches.HEAD)
+        head = jit.checkout("HEAD").source("HEAD")
         print(cpu.identity())
         if options.slower:
             found = trials(measure_runs(head, slower=True), options.slower, options.budget)

@@ -9,7 +9,8 @@ from sqlalchemy import func, select, text
 
 from benchmarks import nightlies
 from benchmarks.harness import empty_lab, row, timed
-from lab.service import accounts, schedules
+from lab.service.nightly import schedules
+from lab.service.ops import accounts
 from lab.store.database import engine, migrate, transaction
 from lab.web.app import create_app
 from tests.servers import postgres_server
@@ -30,7 +31,7 @@ NOT_PAGES = (
 def every_page(scratch: Path) -> None:
     with (
         postgres_server() as server,
-        empty_lab(scratch, database_url=server.new_database(), timing_seconds=0),
+        empty_lab(scratch, database_url=server.new_database(), timing_seconds=0, checks="none"),
     ):
         migrate()
         year = nightlies.Year()

@@ -5,6 +5,7 @@ Run as `gcc_sizes.py GCC`. docs/subjects.md has the protocol, and how to registe
 """
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -33,12 +34,19 @@ def measure(source, folder, flags):
     return {"status": "ok", "metrics": {"file_size": sum(int(row[3]) for row in functions)}, "parts": parts}
 
 
+def programs():
+    """gcc only drives these, so they are part of the build too."""
+    asked = ([sys.argv[1], f"-print-prog-name={name}"] for name in ("cc1", "as"))
+    names = [subprocess.check_output(command, text=True).strip() for command in asked]
+    return [path for path in map(shutil.which, [*names, "nm"]) if path]
+
+
 def say(**message):
     print(json.dumps(message), flush=True)
 
 
 def main():
-    say(type="hello", protocol=1, metrics=METRICS)
+    say(type="hello", protocol=1, metrics=METRICS, files=programs())
     for request in map(json.loads, sys.stdin):
         if request["type"] == "open":
             folder, flags = Path(request["classes"][0]), request["flags"]

@@ -6,7 +6,7 @@
 import os
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -36,9 +36,12 @@ class Settings(BaseSettings):
 
     case_seconds: PositiveFloat = 120
     subject_megabytes: PositiveInt = 4096
+    build_megabytes: PositiveInt = 4096
     lease_seconds: PositiveFloat = 30
     retention_days: int = Field(default=90, ge=1, le=36500)
+    counter: Literal["auto", "kernel", "valgrind", "none"] = "auto"
     timing_seconds: float = Field(default=40, ge=0, allow_inf_nan=False)
+    checks: str = "all"
 
     def private_paths(self) -> list[Path]:
         """Where the lab keeps its state and its credentials."""

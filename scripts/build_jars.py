@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from lab.compiler import irtest
 from lab.compiler.irtest import own
+from lab.compiler.vm import CORE_LIBRARY
+from lab.subjects.hotspot import warmth
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -20,14 +22,13 @@ class Jar(NamedTuple):
 
 # With no JDK on its boot class path, javac proves that the core library refers only to itself.
 CORE = Jar(
-    ROOT / "lab/compiler/runtime/core.jar",
-    ROOT / "lab/compiler/runtime/core",
-    ("-source", "8", "-target", "8", "-bootclasspath", "."),
+    CORE_LIBRARY, CORE_LIBRARY.with_suffix(""), ("-source", "8", "-target", "8", "-bootclasspath", ".")
 )
 PROGRAMS = Jar(ROOT / "lab/corpora/programs.jar", ROOT / "lab/corpora/programs", ("--release", "17"))
 ANNOTATIONS = Jar(irtest.ANNOTATIONS, irtest.ANNOTATIONS.with_suffix(""), ("--release", "8"))
 SUITE = Jar(own.JAR, own.SOURCES, ("--release", "17", "-cp", str(ANNOTATIONS.path)))
-JARS = (CORE, PROGRAMS, ANNOTATIONS, SUITE)
+WARM = Jar(warmth.JAR, warmth.JAR.with_suffix(""), ("--release", "8"))
+JARS = (CORE, PROGRAMS, ANNOTATIONS, SUITE, WARM)
 
 
 def contents(jar: Jar, javac: str = "javac") -> dict[str, bytes]:

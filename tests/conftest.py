@@ -14,6 +14,8 @@ def _no_settings_from_the_shell():
         for name in [name for name in os.environ if name.startswith("LAB_")]:
             patch.delenv(name)
         patch.setenv("LAB_TIMING_SECONDS", "0")  # A test of timed metrics sets its own budget.
+        patch.setenv("LAB_COUNTER", "none")  # The scripted compiler's times are made up, and its work is not.
+        patch.setenv("LAB_CHECKS", "none")  # A test of checks names the batches that it needs.
         yield
 
 

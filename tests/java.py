@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from lab.compiler.classfile.classpath import ClassPath
 from lab.compiler.flags import Flags
-from lab.compiler.runtime.hierarchy import CORE_LIBRARY, Hierarchy
-from lab.compiler.runtime.vm import VM
+from lab.compiler.model.hierarchy import Hierarchy
+from lab.compiler.vm import CORE_LIBRARY
+from lab.compiler.vm.vm import VM
 from tests.needs import require
 
 CACHE = Path(__file__).parent.parent / ".javac_cache"

@@ -5,12 +5,14 @@ from typing import Any
 
 from celery import Task, signals
 
-from lab.service import broker, explanations, fleet, retention, schedules, sweeper
-from lab.service.work import work_once
+from lab.service.measure import broker, fleet
+from lab.service.nightly import schedules
+from lab.service.ops import retention, sweeper
+from lab.service.ops.worker import work_once
+from lab.service.results.comparing import tune_collector
 from lab.settings import settings
 from lab.store.database import end_idle_transactions, transaction
-from lab.store.results import tune_collector
-from lab.subjects import standby
+from lab.subjects.protocol import standby
 from workers.heartbeat import Heartbeat
 
 SWEEP_SECONDS = min(settings().lease_seconds / 4, 5)
@@ -38,7 +40,7 @@ def _keep_to_itself(sender: Any, **_: object) -> None:
 
 
 def _start_notifying(**_: object) -> None:
-    from lab.service import notifications  # Apprise is slow to import, and workers have no use for it.
+    from lab.service.triage import notifications  # Apprise is slow to import, and workers have no use for it.
 
     notifications.start()
 
@@ -55,8 +57,7 @@ def _dismiss_subject(**_: object) -> None:
 
 
 def work(task: Task) -> None:
-    if not explanations.work_once():
-        work_once(task.request.hostname)
+    work_once(task.request.hostname)
 
 
 def fire_schedules() -> None:

@@ -3,7 +3,7 @@
 import socket
 import sys
 
-from lab.service import fleet
+from lab.service.measure import fleet
 from lab.store.database import transaction
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Any
 from celery import bootsteps
 from sqlalchemy.exc import DBAPIError
 
-from lab.service import fleet
+from lab.service.measure import fleet
 from lab.store.database import transaction
 
 log = logging.getLogger(__name__)

@@ -14,8 +14,10 @@ MISSING = "missing"
 
 METHOD = "method"
 PROGRAM = "program"
+FILE = "file"
 TEST = "test"
 PART = "part"
+CHECK = "check"  # A group of failed checks. It is a row of a comparison, and in no run.
 
 
 @dataclass(slots=True)
@@ -32,10 +34,18 @@ class CaseResult:
     parts: Sequence[
         "CaseResult"
     ] = ()  # Cases that only measuring this one revealed. Each is stored by itself.
+    program_hash: str | None = None  # Of all the code that a program runs, where its subject can tell.
 
     def as_row(self) -> dict[str, object]:
         """For JSON, without its parts. `dataclasses.asdict` copies deeply, and takes thirty times as long."""
-        return {name: getattr(self, name) for name in self.__slots__ if name != "parts"}
+        left_out = (
+            {"parts"} if self.program_hash else {"parts", "program_hash"}
+        )  # Imports are known by their rows.
+        return {name: getattr(self, name) for name in self.__slots__ if name not in left_out}
+
+    def runs_as(self, other: "CaseResult") -> bool:
+        """Whether two programs are provably the same code."""
+        return bool(self.program_hash) and self.program_hash == other.program_hash
 
     def samples_of(self, metric: str) -> Sequence[float]:
         return self.samples.get(metric) or [self.metrics[metric]]

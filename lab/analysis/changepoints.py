@@ -3,7 +3,8 @@
 A series that repeats itself exactly needs no statistics: each move is a step. A noisy one is taken
 for a hidden level that now and then jumps, seen through one of several kinds of noise. That gives
 the probability of a jump at each point; a step is where enough of it gathers. What a gradual ramp
-explains better is drift instead.
+explains better is drift instead. Where a series is noisy only in stretches, those alone tell how
+large the noise is.
 """
 
 import math
@@ -19,9 +20,17 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 MAX_POINTS = 10_000
 MIN_EFFECT = 0.005  # In a noisy series, a smaller change is never reported.
+
+# A stretch is flat if MIN_FLAT points are equal, or if around each of MIN_QUIET points the usual move
+# is under QUIET_SHARE of that in the noisiest stretch.
+MIN_FLAT = 6
+MIN_QUIET = 20
+QUIET_SHARE = 0.15
+MIN_NOISY = 5  # Fewer points show nothing of their noise.
 
 JUMP_RATE = 0.01
 OUTLIER_RATE = 0.02
@@ -86,9 +95,13 @@ def detect(values: Sequence[float], tolerance: float = 0.0, *, exact: bool = Fal
     series = np.array(values, dtype=np.float64)
     if not np.isfinite(series).all():
         raise ValueError("every value must be a finite number")
+    noisy = None if exact else _noisy_stretches(series)
+    if noisy is not None:
+        steps = _steps_between(series, noisy, tolerance)
+        return _detect_in_noise(series, max(tolerance, MIN_EFFECT), noisy, steps)
     if exact or _is_noise_free(series):
         return _detect_exactly(series.tolist(), tolerance)
-    if len(series) < 5:
+    if len(series) < MIN_NOISY:
         return Detection([], [])
     return _detect_in_noise(series, max(tolerance, MIN_EFFECT))
 
@@ -96,9 +109,56 @@ def detect(values: Sequence[float], tolerance: float = 0.0, *, exact: bool = Fal
 def _is_noise_free(series: Array) -> bool:
     """Whether most points repeat the one before. A coarse clock does that too, but keeps flickering."""
     moved = series[1:] != series[:-1]
-    moves = int(moved.sum())
-    flickers = int((moved[:-1] & (series[2:] == series[:-2])).sum())
-    return 2 * moves <= len(moved) and flickers <= 1
+    return 2 * int(moved.sum()) <= len(moved) and _flickers(series) <= 1
+
+
+def _flickers(series: Array) -> int:
+    return int(((series[1:-1] != series[:-2]) & (series[2:] == series[:-2])).sum())
+
+
+def _scaled(series: Array) -> Array:
+    """Noise grows with the level."""
+    return np.log(series) if series.min() > 0 else series / (np.abs(series).max() or 1)
+
+
+def _runs(mask: Mask) -> list[tuple[int, int]]:
+    """The start and the end of each run of true values."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _noisy_stretches(series: Array) -> Mask | None:
+    """Their points, if there is a flat stretch too. Most of them move, and not all one way."""
+    if len(series) < MIN_FLAT + MIN_NOISY:
+        return None
+    moves = np.diff(_scaled(series))
+    padded = np.pad(np.abs(moves), MIN_NOISY - 1, mode="reflect")
+    usual = np.median(sliding_window_view(padded, 2 * MIN_NOISY - 1), axis=1)
+    flat, noisy = np.zeros((2, len(series)), dtype=np.bool_)
+    for start, end in _runs(moves == 0):
+        flat[start : end + 1] |= end + 1 - start >= MIN_FLAT
+    for start, end in _runs((usual <= QUIET_SHARE * usual.max()) & ~flat[1:] & ~flat[:-1]):
+        if end + 1 - start >= MIN_QUIET:  # Its outer points may be noise that happened to fall near.
+            flat[start and start + SLACK : end + 1 - SLACK * (end < len(moves))] = True
+    for start, end in _runs(~flat):
+        around = slice(max(start - 1, 0), end)  # With the moves into it and out of it.
+        directions = np.sign(moves[around][moves[around] != 0])
+        turns = np.count_nonzero(np.diff(directions))
+        noisy[start:end] = end - start >= MIN_NOISY and 2 * len(directions) > end - start and turns >= 2
+    return noisy if flat.any() and noisy.any() else None
+
+
+def _steps_between(series: Array, noisy: Mask, tolerance: float) -> list[int]:
+    """Those outside the noisy stretches, where a step may be far smaller than their noise."""
+    is_coarse = _flickers(series) > 1
+    found = []
+    for start, end in _runs(~noisy):
+        part = series[start:end]
+        if not is_coarse and _is_noise_free(part):
+            found += [start + step.start for step in _detect_exactly(part.tolist(), tolerance).steps]
+        elif len(part) >= MIN_NOISY and part.min() < part.max():
+            found += [start + step.start for step in _detect_in_noise(part, max(tolerance, MIN_EFFECT)).steps]
+    return found
 
 
 def _detect_exactly(values: list[float], tolerance: float) -> Detection:
@@ -111,24 +171,32 @@ def _detect_exactly(values: list[float], tolerance: float) -> Detection:
     return Detection(steps, [creep for creep in creeps if creep.reaches(tolerance)])
 
 
-def _detect_in_noise(series: Array, min_effect: float) -> Detection:
+def _detect_in_noise(
+    series: Array, min_effect: float, noisy: Mask | None = None, known: Sequence[int] = ()
+) -> Detection:
+    """`noisy` has the points that show the noise, by default all. `known` has steps among the others."""
+    shown = np.ones(len(series), dtype=np.bool_) if noisy is None else noisy
     positive = series.min() > 0
     unit = float(np.abs(series).max())
-    scaled = np.log(series) if positive else series / unit  # Noise grows with the level.
-    spread = _spread(scaled)
+    scaled = _scaled(series)
+    spread = _spread(np.diff(scaled)[shown[1:] & shown[:-1]])
     calm = _without_outliers(scaled, spread)
 
     def course(start: int, end: int) -> Change:
         """How the level moves between two steps, if it does."""
         ramp = _best_ramp(calm[start:end])
-        if ramp and ramp.gain > DRIFT_GAIN * _long_run_variance(calm[start:end] - ramp.fitted, RAMP_BIAS):
+        if ramp and ramp.gain > DRIFT_GAIN * _long_run_variance(
+            _noise_in(calm[start:end] - ramp.fitted, shown[start:end]), RAMP_BIAS
+        ):
             ends = ramp.fitted[[0, -1]].clip(scaled.min(), scaled.max())
             first, last = (np.exp(ends) if positive else ends * unit).tolist()
             return Change(start + ramp.start, start + ramp.end, first, last)
         level = median(series[start:end].tolist())
         return Change(start, start, level, level)
 
-    cuts = _prune(calm, _likely_jumps(_jump_probabilities((scaled - np.median(scaled)) / spread)))
+    jumps = _likely_jumps(_jump_probabilities((scaled - np.median(scaled)) / spread, shown))
+    cuts = _without_onsets(scaled, _prune(calm, jumps, shown), shown)
+    cuts = sorted([*known, *(cut for cut in cuts if all(abs(cut - step) > SLACK for step in known))])
     while True:
         courses = [course(start, end) for start, end in pairwise([0, *cuts, len(series)])]
         steps = [
@@ -136,14 +204,14 @@ def _detect_in_noise(series: Array, min_effect: float) -> Detection:
             for cut, (earlier, later) in zip(cuts, pairwise(courses), strict=True)
         ]
         # Steps too small to report are merged away, so that together they can make a drift.
-        cuts = [step.start for step in steps if step.reaches(min_effect)]
+        cuts = [step.start for step in steps if step.reaches(0 if step.start in known else min_effect)]
         if len(cuts) == len(steps):
             return Detection(steps, [drift for drift in courses if drift.reaches(min_effect)])
 
 
-def _spread(series: Array) -> float:
+def _spread(moves: Array) -> float:
     """The noise's standard deviation, were it independent. Steps and outliers hardly affect it."""
-    gaps = np.abs(np.diff(series))
+    gaps = np.abs(moves)
     gaps[gaps < 1e-12] = 0  # Rounding, and too small to square.
     typical = 1.5 * np.median(gaps)
     for _ in range(3):
@@ -152,11 +220,11 @@ def _spread(series: Array) -> float:
     return max(float(typical) / math.sqrt(2), float(resolution) / 2)
 
 
-def _jump_probabilities(series: Array) -> Array:
+def _jump_probabilities(series: Array, noisy: Mask) -> Array:
     """The chance that each point starts a new level, for a series in units of its spread.
 
     This is the forward-backward algorithm, with the level as the hidden state. It runs for every
-    kind of noise at once, and weighs the answers by how well each kind explains the series.
+    kind of noise at once, and weighs the answers by how well each kind explains the noisy points.
     """
     grain = 1 / 8
     while len(levels := np.unique(np.round(series / grain)) * grain) > MAX_LEVELS:
@@ -179,7 +247,7 @@ def _jump_probabilities(series: Array) -> Array:
         jumps[at] = (future * first[at]).sum(axis=1, keepdims=True)
         future = future * later[at] + jumps[at]
 
-    fit = np.log(evidence).sum(axis=0).ravel()
+    fit = np.log(evidence[noisy]).sum(axis=0).ravel()
     return np.asarray(np.average(jumps[:, :, 0], axis=1, weights=np.exp(fit - fit.max())))
 
 
@@ -246,6 +314,10 @@ def _best_ramp(series: Array) -> _Ramp | None:
     return _Ramp(int(starts[best]) + 1, int(ends[best]), fitted, float(heights[best] * overlaps[best]))
 
 
+def _noise_in(residuals: Array, noisy: Mask) -> Array:
+    return residuals[noisy] if noisy.sum() >= MIN_NOISY else residuals
+
+
 def _long_run_variance(residuals: Array, bias: float) -> float:
     """The variance that independent noise would need, to make a mean as uncertain as this noise does."""
     squares = max(float(residuals @ residuals), 1e-24)
@@ -254,10 +326,10 @@ def _long_run_variance(residuals: Array, bias: float) -> float:
     return squares / len(residuals) * (1 + correlation) / (1 - correlation)
 
 
-def _prune(series: Array, cuts: list[int]) -> list[int]:
+def _prune(series: Array, cuts: list[int], noisy: Mask) -> list[int]:
     """Drop the cuts that split noise, or that only make a staircase of a slope."""
     residuals = np.concatenate([part - part.mean() for part in np.split(series, cuts)])
-    variance = _long_run_variance(residuals, STEP_BIAS)
+    variance = _long_run_variance(residuals[noisy], STEP_BIAS)
 
     @cache
     def cost(start: int, end: int) -> float:
@@ -280,3 +352,18 @@ def _prune(series: Array, cuts: list[int]) -> list[int]:
             break
         del bounds[savings.index(max(savings)) + 1]
     return bounds[1:-1]
+
+
+def _without_onsets(series: Array, cuts: list[int], noisy: Mask) -> list[int]:
+    """Drop the cuts where only the noise starts or stops: the flat level is a usual value of the noise."""
+
+    def is_within(flat: slice, other: slice) -> bool:
+        if noisy[flat].mean() > 0.5 or noisy[other].sum() < MIN_NOISY:
+            return False
+        low, high = np.quantile(series[other][noisy[other]], [0.1, 0.9])
+        return bool(low <= np.median(series[flat]) <= high)
+
+    sides = pairwise(slice(*bounds) for bounds in pairwise([0, *cuts, len(series)]))
+    return [
+        after.start for before, after in sides if not (is_within(before, after) or is_within(after, before))
+    ]

@@ -9,14 +9,18 @@ from math import fsum
 from statistics import median
 
 from lab.analysis import timing
-from lab.analysis.cases import OK, CaseResult
+from lab.analysis.cases import FILE, OK, CaseResult
 from lab.analysis.comparison import Change, MetricSummary, Timing
+from lab.analysis.gaps import Gap
 from lab.analysis.metrics import Metric, Total, significant
 from lab.analysis.timing import Judgement, Pair
 from lab.analysis.verdicts import Verdict
 
 SAMPLE_SECONDS = 0.3  # Of CPU, for one side of one pair.
 SAMPLE_CASES = 200
+COUNTED_SECONDS = 0.2  # Of CPU, without the counter.
+SAMPLE_FILES = 10
+SCREENING_PAIRS = 3
 OUTLIER_SECONDS = (
     0.02  # A case outside the sample is a suspect if it took this much longer, and twice as long.
 )
@@ -47,6 +51,7 @@ class Plan:
 class Findings:
     metrics: list[MetricSummary]
     changes: list[Change]
+    gaps: tuple[Gap, ...] = ()
 
 
 def plan(
@@ -57,19 +62,19 @@ def plan(
     *,
     tests: int,
     same_cpu: bool,
+    counted: Sequence[str] | None = None,
 ) -> Plan:
-    """The runs' own timings only choose what to measure. No verdict rests on them."""
+    """The runs' own timings only choose what to measure. No verdict rests on them.
+
+    `counted` is the sample, if counts have judged one already.
+    """
 
     def seconds(result: CaseResult) -> float:
         return _seconds(result, metrics)
 
-    def timed(result: CaseResult | None) -> bool:
-        return result is not None and result.status == OK and all(m.measured(result.metrics) for m in metrics)
-
-    common = [case for case in sorted(base) if timed(base[case]) and timed(candidate.get(case))]
-    random.Random(0).shuffle(common)
+    common = timed_on_both(base, candidate, metrics)
     slower = {case: max(base[case], candidate[case], key=seconds) for case in common}
-    sample = _within_a_pair(slower.values(), metrics)
+    sample = _within_a_pair(slower.values(), metrics) if counted is None else counted
     lost = {
         case: loss
         for case in slower.keys() - set(sample)
@@ -78,17 +83,53 @@ def plan(
         >= max(OUTLIER_SECONDS, seconds(base[case]))
     }
     outliers = sorted(lost, key=lambda case: (-lost[case], case))[: timing.MAX_SUSPECTS]
-    return Plan(seed, metrics, tests, sample, outliers, {case: slower[case] for case in [*sample, *outliers]})
+    return Plan(
+        seed,
+        metrics,
+        tests,
+        sample,
+        outliers,
+        {it: slower[it] for it in [*sample, *outliers] if it in slower},
+    )
+
+
+def timed_on_both(
+    base: Mapping[str, CaseResult], candidate: Mapping[str, CaseResult], metrics: Sequence[Metric]
+) -> list[str]:
+    """In a fixed random order."""
+
+    def timed(result: CaseResult | None) -> bool:
+        return result is not None and result.status == OK and all(m.measured(result.metrics) for m in metrics)
+
+    common = [case for case in sorted(base) if timed(base[case]) and timed(candidate.get(case))]
+    random.Random(0).shuffle(common)
+    return common
+
+
+def sample_to_count(results: Sequence[CaseResult], metrics: Sequence[Metric]) -> list[str]:
+    """A file starts processes of its own, and each of those is slow to start under a counter."""
+    sample = _within_a_pair(results, metrics, COUNTED_SECONDS)
+    return sample[:SAMPLE_FILES] if any(result.kind == FILE for result in results) else sample
+
+
+def examine_outliers(plan: Plan, time_pair: TimePair, budget_seconds: float) -> list[Change]:
+    """For a sample that counts have judged. A few pairs clear most outliers, as flukes of their run."""
+    deadline, first, again = time.monotonic() + budget_seconds, list[Times](), list[Times]()
+    outliers = _affordable(plan, plan.outliers)
+    with suppress(OutOfTime):
+        while len(first) < SCREENING_PAIRS:
+            first.append(_pair(plan, time_pair, outliers, len(first), deadline))
+        suspects = _suspects(replace(plan, outliers=[]), first)
+        while suspects and len(again) < timing.METHOD_PAIRS:
+            again.append(_pair(plan, time_pair, suspects, len(first) + len(again), deadline))
+    return [change for metric in plan.metrics for change in _flagged(plan, metric, again)]
 
 
 def conduct(plan: Plan, time_pair: TimePair, budget_seconds: float, cpu: str) -> Findings:
     started = time.monotonic()
 
     def add_pair(pairs: list[Times], cases: Sequence[str], share: float) -> None:
-        # In a new order each time, so that no case always pays for a collection or for loading a class.
-        order = random.Random(f"{plan.seed}/{len(first) + len(again)}").sample(cases, len(cases))
-        coin = timing.candidate_first(plan.seed, len(first) + len(again))
-        pairs.append(time_pair(order, coin, started + share * budget_seconds))
+        pairs.append(_pair(plan, time_pair, cases, len(first) + len(again), started + share * budget_seconds))
 
     first: list[Times] = []
     again: list[Times] = []
@@ -112,15 +153,22 @@ def conduct(plan: Plan, time_pair: TimePair, budget_seconds: float, cpu: str) ->
     return found
 
 
+def _pair(plan: Plan, time_pair: TimePair, cases: Sequence[str], number: int, deadline: float) -> Times:
+    # In a new order each time, so that no case always pays for a collection or for loading a class.
+    order = random.Random(f"{plan.seed}/{number}").sample(cases, len(cases))
+    return time_pair(order, timing.candidate_first(plan.seed, number), deadline)
+
+
 def _seconds(result: CaseResult, metrics: Iterable[Metric]) -> float:
     return fsum(result.metrics[metric.name] for metric in metrics)
 
 
-def _within_a_pair(results: Iterable[CaseResult], metrics: Sequence[Metric]) -> list[str]:
+def _within_a_pair(
+    results: Iterable[CaseResult], metrics: Sequence[Metric], left: float = SAMPLE_SECONDS
+) -> list[str]:
     """Each case that still fits, in turn. If none does, the quickest."""
     costs = {result.case: _seconds(result, metrics) for result in results}
     chosen: list[str] = []
-    left = SAMPLE_SECONDS
     for case, cost in costs.items():
         if cost <= left and len(chosen) < SAMPLE_CASES:
             chosen.append(case)
@@ -151,7 +199,11 @@ def _suspects(plan: Plan, pairs: Sequence[Times]) -> list[str]:
     for metric in plan.metrics:
         slower = {case: its for case, its in _by_case(metric, pairs).items() if _loses_enough(metric, its)}
         names += timing.suspects(slower, metric.case_tolerance)
-    # The worst goes in whatever it costs, since a method that has blown up is the likeliest not to fit.
+    return _affordable(plan, names)
+
+
+def _affordable(plan: Plan, names: Sequence[str]) -> list[str]:
+    """The worst goes in whatever it costs, since a method that has blown up is the likeliest not to fit."""
     suspects = [plan.cases[name] for name in dict.fromkeys(names)][: timing.MAX_SUSPECTS]
     return list(dict.fromkeys([*names[:1], *_within_a_pair(suspects, plan.metrics)]))
 

@@ -1,52 +1,176 @@
-"""Acceptance and recovery of a timed or noisy metric, whose regression is an estimate and not a level.
+"""What a regression lost. Any loss can say whether a run has it, is rid of it, or only repeats it.
 
-docs/metrics.md states these rules.
+docs/metrics.md states these rules, under Recovery and Acceptance.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import prod
+from typing import NamedTuple
 
-from lab.analysis.aftermath import Results, Step
-from lab.analysis.comparison import Change, MetricSummary
+from lab.analysis.cases import CHECK, MISSING, OK, CaseResult
+from lab.analysis.comparison import (
+    FAILURES,
+    Change,
+    MetricSummary,
+    Summary,
+    case_verdict,
+    compare,
+    total_verdict,
+)
 from lab.analysis.metrics import Metric, relative_change
 from lab.analysis.verdicts import Verdict
 
-SAME_LOSS = 1.5  # Measured again, a loss may come out this many times as large.
+SAME_LOSS = 1.5  # Measured again, a timed or noisy loss may come out this many times as large.
+
+Values = Mapping[str, Mapping[str, float]]  # By case and name.
+
+
+class Failure(NamedTuple):
+    case: str
+    status: str
+    missing: str | None  # What it lacks, since to lose one metric is not to lose another.
+    account: str | None  # Of a group of checks, which another fault may join without changing its name.
+
+
+class Run(NamedTuple):
+    cases: Mapping[str, CaseResult]
+    metrics: Mapping[str, Metric]
+    corpus: int = 0  # Runs of one version of a corpus should have the same cases.
+
+
+class Step(NamedTuple):
+    """Two runs, and what comparing them found."""
+
+    before: Run
+    after: Run
+    summary: Summary
+    changes: Sequence[Change]
+
+    @staticmethod
+    def between(before: Run, after: Run) -> "Step":
+        found = compare(
+            before.cases,
+            after.cases,
+            after.metrics,
+            same_cases=before.corpus == after.corpus,
+            base_metrics=before.metrics,
+        )
+        return Step(before, after, *found)
+
+    def failures(self) -> set[Failure]:
+        """Each case that newly fails or lost a metric, and how."""
+        rows = (row for row in self.changes if row.status != OK)
+        return {
+            Failure(
+                row.case,
+                row.status,
+                row.reason if row.status == MISSING else None,
+                row.reason if row.kind == CHECK else None,
+            )
+            for row in rows
+        }
+
+    def failures_in(self, run: Run) -> set[Failure]:
+        """Those of its failures that a run has not mended. To fail in another way is no mend."""
+        now = Step.between(self.before, run).failures()
+        lacking = {each.case for each in now}
+        broken = {each.case for each in now if each.status != MISSING or each.case not in run.cases}
+        return {each for each in self.failures() if each.case in (lacking if each.missing else broken)}
+
+    def loss(self, metric: str) -> "Loss | None":
+        return Loss(self, found) if (found := self.summary.of(metric)) else None
+
+    def repeats(self, others: Sequence["Step"], topic: str) -> bool:
+        """Whether it loses no more than those did. A baseline that has a loss already gets no allowance."""
+        if topic == FAILURES:
+            return self.failures() <= {each for other in others for each in other.failures()}
+        losses = filter(None, (other.loss(topic) for other in others))
+        pending = [each for each in losses if each.metric.kind == "timed" or not each.is_in(self.before)]
+        return (found := self.loss(topic)) is not None and found.is_covered_by(pending)
+
+    def is_undone_in(self, later: "Step", topic: str) -> bool:
+        """Whether a later step starts with this one's loss, and ends without it."""
+        if topic == FAILURES:
+            return bool(self.failures_in(later.before) - self.failures_in(later.after))
+        loss = self.loss(topic)
+        return loss is not None and loss.is_in(later.before) and not loss.is_in(later.after)
+
+    def reverted(self) -> "Step":
+        """The way back. Moves are turned round and not judged anew, since pairs and lent samples are gone."""
+        back = Step.between(self.after, self.before)
+        metrics = {
+            it.metric.name: replace(it, base=it.candidate, candidate=it.base) for it in self.summary.metrics
+        }
+        moves = [
+            row._replace(
+                base=row.candidate,
+                candidate=row.base,
+                verdict=case_verdict(metrics[row.metric].metric, row.candidate, row.base),
+            )
+            for row in self.changes
+            if row.metric in metrics
+        ]
+        failures = [row for row in back.changes if row.status != OK]
+        return back._replace(
+            summary=replace(back.summary, metrics=[*metrics.values()]), changes=failures + moves
+        )
 
 
 @dataclass(frozen=True)
 class Loss:
-    """Its sizes are slowdowns: 1 is twice the time, or half the throughput."""
+    """What one step did to one metric: to its total, and to single cases."""
 
-    metric: Metric
-    total: float
-    is_overall: bool  # Whether the total regressed, and not only single cases.
-    cases: Mapping[str, float]  # Those that regressed.
+    step: Step
+    summary: MetricSummary
 
-    @staticmethod
-    def of(summary: MetricSummary, changes: Iterable[Change]) -> "Loss":
-        metric, base, candidate = summary.metric, summary.base.value or 0, summary.candidate.value or 0
-        cases = {
-            change.case: slowdown(metric, change.base or 0, change.candidate or 0)
-            for change in changes
-            if change.metric == metric.name and change.verdict == Verdict.REGRESSION
-        }
-        is_overall = (
-            summary.timing.verdict is Verdict.REGRESSION
-            if summary.timing
-            else metric.worsening(base, candidate) > metric.run_tolerance
+    @property
+    def metric(self) -> Metric:
+        return self.summary.metric
+
+    @property
+    def total(self) -> float:
+        return self._slowdown(self.summary.base.value, self.summary.candidate.value)
+
+    @cached_property
+    def cases(self) -> dict[str, float]:
+        """The slowdown of each that regressed."""
+        rows = (row for row in self._rows if row.verdict == Verdict.REGRESSION)
+        return {row.case: self._slowdown(row.base, row.candidate) for row in rows}
+
+    @property
+    def is_overall(self) -> bool:
+        """Whether the total regressed, and not only single cases."""
+        it = self.summary
+        verdict = (
+            it.timing.verdict if it.timing else total_verdict(it.metric, it.base.value, it.candidate.value)
         )
-        return Loss(metric, slowdown(metric, base, candidate), is_overall, cases)
+        return verdict is Verdict.REGRESSION
 
-    def is_covered_by(self, accepted: Sequence["Loss"]) -> bool:
-        total = max((each.total for each in accepted), default=0)
-        if self.is_overall and self.total > SAME_LOSS * total:
-            return False
-        return all(
-            size <= SAME_LOSS * max([total, *(each.cases.get(case, 0) for each in accepted)])
-            for case, size in self.cases.items()
-        )
+    def is_in(self, run: Run) -> bool:
+        """Whether most cases that moved, or else the total, are past the middle of their move."""
+        now = self._values(run)
+        known = now.keys() & self._after.keys()
+        parts = [{row.case} & known for row in self._rows] or [known]
+        levels = filter(None, (self._levels(part, now) for part in parts))
+        past = [(level - old) / (new - old) > 0.5 for old, new, level in levels if old != new]
+        return 2 * sum(past) > len(past)
+
+    def is_gone_from(self, run: Run) -> bool:
+        """Whether all that regressed is back. A case that cannot show it keeps its loss."""
+        now = {**self._after, **self._values(run)}
+        parts = [({case}, case_verdict) for case in self.cases if case in self._after]
+        for part, judge in parts + [(set(self._after), total_verdict)] * self.is_overall:
+            if not (levels := self._levels(part, now)):
+                return False
+            old, new, level = levels
+            if self.metric.kind == "exact":
+                if judge(self.metric, old, level) is Verdict.REGRESSION:
+                    return False
+            elif self.metric.worsening((old + new) / 2, level) > 0:
+                return False
+        return True
 
     def is_undone_by(self, later: Iterable[MetricSummary]) -> bool:
         """Whether the clear changes that pairs have found since leave at most half of the total's loss."""
@@ -54,27 +178,88 @@ class Loss:
         clear = (each for each in timings if each.verdict in (Verdict.REGRESSION, Verdict.IMPROVEMENT))
         return (1 + self.total) * prod(1 + each.change for each in clear) - 1 <= self.total / 2
 
-    def is_in(self, results: Results, step: Step) -> bool:
-        """Whether most of what regressed in that step is past the middle of its move."""
-        known = [share for share in self._shares_left(results, step) if share is not None]
-        return 2 * sum(share > 0.5 for share in known) > len(known)
+    def is_covered_by(self, accepted: Sequence["Loss"]) -> bool:
+        """Whether it is no worse than to repeat those, alone or together."""
+        if self.metric.kind == "exact":
+            choices = [[each] for each in accepted] + [list(accepted)] * (len(accepted) > 1)
+            return any(self._passes_after(choice) for choice in choices)
+        total = max((each.total for each in accepted), default=0)
+        return (not self.is_overall or self.total <= SAME_LOSS * total) and all(
+            size <= SAME_LOSS * max([total, *(each.cases.get(case, 0) for each in accepted)])
+            for case, size in self.cases.items()
+        )
 
-    def is_gone_from(self, results: Results, step: Step) -> bool:
-        """Whether all that regressed in that step is at least half way back."""
-        return all(share is not None and share <= 0.5 for share in self._shares_left(results, step))
+    def _passes_after(self, accepted: Sequence["Loss"]) -> bool:
+        """With those made to its baseline. A case that several move takes the worst, and not their sum."""
+        metric, worst = self.metric, max if self.metric.better == "lower" else min
+        names, reference = {metric.name, *(metric.parts or ())}, {}
+        for case in self._after:
+            base = self._base[case]
+            moves = ((each._before[case], each._after[case]) for each in accepted if case in each._after)
+            options = [
+                {name: _moved(base.metrics, old, new, name) for name in names & base.metrics.keys()}
+                for old, new in moves
+                if any(old.get(name) != new.get(name) for name in names)
+            ]
+            chosen = worst(options, key=lambda it: metric.total([it]).value or 0, default=base.metrics)
+            reference[case] = replace(base, metrics=chosen)
+        found = compare(reference, self.step.after.cases, {metric.name: metric})[0].of(metric.name)
+        return found is not None and found.verdict is not Verdict.REGRESSION
 
-    def _shares_left(self, results: Results, step: Step) -> list[float | None]:
-        shared = step.values(self.metric).keys() & Step(step.before, results).values(self.metric).keys()
+    @cached_property
+    def _rows(self) -> list[Change]:
+        return [row for row in self.step.changes if row.metric == self.metric.name]
 
-        def share(cases: Collection[str]) -> float | None:
-            old, new, now = (
-                self.metric.total([side[case].metrics for case in cases]).value or 0
-                for side in (step.before, step.after, results)
-            )
-            return (now - old) / (new - old) if self.metric.worsening(old, new) > 0 else None
+    @cached_property
+    def _base(self) -> dict[str, CaseResult]:
+        """Where a case came back from failing, only its row still has the last good value."""
+        base, after = dict(self.step.before.cases), self.step.after.cases
+        for row in self._rows:
+            if row.base is not None and (row.case not in base or base[row.case].status != OK):
+                now = after[row.case]
+                base[row.case] = replace(
+                    now, metrics=_with_value(self.metric, now.metrics, row.base), samples={}
+                )
+        return base
 
-        return [share(shared & {case}) for case in self.cases] + ([share(shared)] if self.is_overall else [])
+    @cached_property
+    def _before(self) -> Values:
+        cases = self._base.values()
+        return {it.case: it.metrics for it in cases if it.status == OK and self.metric.measured(it.metrics)}
+
+    @cached_property
+    def _after(self) -> Values:
+        return self._values(self.step.after)
+
+    def _values(self, run: Run) -> Values:
+        """Of the baseline's cases that the run measured too, in the same unit, and that were not edited."""
+        if run.metrics.get(self.metric.name, self.metric).unit != self.metric.unit:
+            return {}
+        return {
+            case: it.metrics
+            for case in self._before
+            if (it := run.cases.get(case))
+            and (it.status, it.fingerprint) == (OK, self._base[case].fingerprint)
+            and self.metric.measured(it.metrics)
+        }
+
+    def _levels(self, cases: Collection[str], now: Values) -> tuple[float, float, float] | None:
+        sides = (self._before, self._after, now)
+        old, new, level = (self.metric.total([side[case] for case in cases]).value for side in sides)
+        return None if old is None or new is None or level is None else (old, new, level)
+
+    def _slowdown(self, base: float | None, candidate: float | None) -> float:
+        """1 is twice the time, or half the throughput."""
+        values = base or 0, candidate or 0
+        return relative_change(*(values if self.metric.better == "lower" else values[::-1]))
 
 
-def slowdown(metric: Metric, base: float, candidate: float) -> float:
-    return relative_change(*((base, candidate) if metric.better == "lower" else (candidate, base)))
+def _with_value(metric: Metric, case: Mapping[str, float], value: float) -> dict[str, float]:
+    numerator = {metric.parts[0]: value * case[metric.parts[1]]} if metric.parts else {}
+    return {**case, **numerator, metric.name: value}
+
+
+def _moved(now: Mapping[str, float], old: Mapping[str, float], new: Mapping[str, float], name: str) -> float:
+    """By the same amount, or in proportion if the value has grown since."""
+    start = old.get(name, 0)
+    return max(0, now[name] + (new.get(name, start) - start) * (max(1, now[name] / start) if start else 1))

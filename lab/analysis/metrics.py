@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from math import fsum, inf
 from typing import Literal
 
+JudgedBy = Literal["count", "pairs", "nothing"]
+
 
 def significant(value: float) -> float:
     """Twelve digits, so that the last bits of a float never make two machines disagree."""
@@ -47,6 +49,13 @@ class Metric:
     run_tolerance: float = 0.005
     case_tolerance: float = 0.25
     case_minimum: float = 0
+    # Whether a case with the baseline's code hash has not moved, whatever was measured.
+    ignores_same_code: bool = False
+    judged_by: JudgedBy = "count"  # Of a timed one. Where nothing can count, pairs stand in.
+    shortest: float = 0  # The least that a case must take for pairs to judge it.
+
+    def is_timed_by(self, way: JudgedBy) -> bool:
+        return self.kind == "timed" and self.judged_by == way
 
     def measured(self, case: Mapping[str, float]) -> bool:
         return self.name in case if self.parts is None else self.parts[0] in case and self.parts[1] in case
@@ -65,35 +74,11 @@ class Metric:
         change = relative_change(base, candidate)
         return change if self.better == "lower" else -change
 
-    def show(self, value: float | None) -> str:
-        if value is None:
-            return "not measured"
-        match self.unit:
-            case "ratio":
-                return f"{value:.4%}".removesuffix("%").rstrip("0").removesuffix(".") + "%"
-            case "seconds":
-                return f"{value:.3g} s" if value < 100 else f"{value:,.0f} s"
-            case _ if self.kind == "noisy":
-                return f"{value:{',.0f' if abs(value) >= 1e4 else ',.5g'}} {self.unit}"
-            case _:
-                return f"{value:,.12g} {self.unit}"
-
 
 def relative_change(base: float, candidate: float) -> float:
     if base == candidate:
         return 0.0
     return (candidate - base) / abs(base) if base else (inf if candidate > 0 else -inf)
-
-
-def show_change(base: float | None, candidate: float | None) -> str:
-    if base is None or candidate is None:
-        return ""
-    if base == candidate:
-        return "same"
-    if not base:
-        return "from 0"
-    change = relative_change(base, candidate)
-    return f"{change:+.2%}" if abs(change) >= 1e-4 else f"{change * 100:+.1g}%"
 
 
 METRICS = {

@@ -1,8 +1,14 @@
-"""Whether a noisy metric moved, judged from samples that each side took by itself: Welch's t-test."""
+"""Tests whether a noisy metric moved, from samples that each side took by itself: Welch's t-test.
 
-import math
-from collections.abc import Mapping, Sequence
-from statistics import fmean
+SciPy is imported late, since it is slow to load and exact metrics need none of it.
+"""
+
+from collections.abc import Sequence
+from itertools import chain
+from math import fsum
+
+import numpy as np
+from numpy.typing import NDArray
 
 ALPHA = 0.01
 
@@ -10,63 +16,76 @@ ALPHA = 0.01
 _ENOUGH_TO_BE_CONSTANT = 3
 _ENOUGH_TO_PREDICT = 5
 
-
-def p_value(base: Sequence[float], candidate: Sequence[float]) -> float | None:
-    """Two-sided. None when the samples are too few to show their noise."""
-    few, many = sorted((base, candidate), key=len)
-    if len(few) == 1 and len(many) >= _ENOUGH_TO_PREDICT:  # Could it be one more of those?
-        spread = math.sqrt(_variance(many) * (1 + 1 / len(many)))
-        return (
-            _tails(abs(few[0] - fmean(many)) / spread, len(many) - 1) if spread else float(few[0] == many[0])
-        )
-    if len(few) < 2:
-        return None
-    errors = [_variance(side) / len(side) for side in (base, candidate)]
-    if not (error := sum(errors)):
-        return float(base[0] == candidate[0]) if len(few) >= _ENOUGH_TO_BE_CONSTANT else None
-    freedom = 1 / sum(
-        (e / error) ** 2 / (len(side) - 1) for e, side in zip(errors, (base, candidate), strict=True)
-    )
-    return _tails(abs(fmean(candidate) - fmean(base)) / math.sqrt(error), freedom)
+Samples = tuple[Sequence[float], Sequence[float]]
+"""One case's: the baseline's, then the candidate's."""
+Numbers = NDArray[np.float64]
 
 
-def discoveries(p_values: Mapping[str, float]) -> set[str]:
-    """Those that are real, with a share ALPHA of false ones at most (Benjamini and Hochberg)."""
-    ranked = sorted(p_values, key=p_values.__getitem__)
-    while ranked and p_values[ranked[-1]] > ALPHA * len(ranked) / len(p_values):
-        ranked.pop()
-    return set(ranked)
+def p_values(cases: Sequence[Samples]) -> Numbers:
+    """Two-sided. NaN where the samples are too few to show their noise."""
+    return _test(*map(_moments, zip(*cases, strict=True))) if cases else np.empty(0)
 
 
-def sums_differ(cases: Sequence[tuple[Sequence[float], Sequence[float]]]) -> bool:
-    """Cases that ran together share their noise, so the first samples are added up, then the second."""
-    sides = list(zip(*cases, strict=True))
-    if not sides or any(len({len(each) for each in side}) > 1 for side in sides):
-        return False
-    p = p_value(*([math.fsum(run) for run in zip(*side, strict=True)] for side in sides))
-    return p is not None and p <= ALPHA
+def discoveries(p: Sequence[float] | Numbers, rate: float = ALPHA) -> NDArray[np.bool_]:
+    """Which are real, with that share of false ones at most (Benjamini and Hochberg). NaN is no test."""
+    from scipy.stats import false_discovery_control
+
+    values = np.asarray(p, dtype=np.float64)
+    real = ~np.isnan(values)
+    real[real] = false_discovery_control(values[real]) <= rate
+    return real
 
 
-def _variance(values: Sequence[float]) -> float:
-    """`statistics.variance` computes in fractions, which takes ten times as long."""
-    if min(values) == max(values):
+def shift_of_sum(cases: Sequence[Samples]) -> float:
+    """How far the sum over the cases moved, or 0 if that may be noise.
+
+    A lone sample needs another test than several do, so the cases of the commonest sort speak for all.
+    """
+    sorts: dict[tuple[bool, bool], list[Samples]] = {}
+    for base, candidate in cases:
+        if len(base) > 1 or len(candidate) > 1:
+            sorts.setdefault((len(base) > 1, len(candidate) > 1), []).append((base, candidate))
+    if not sorts:
         return 0
-    return math.dist(values, [fmean(values)] * len(values)) ** 2 / (len(values) - 1)
+    old, new = map(_moments_of_sum, zip(*max(sorts.values(), key=len), strict=True))
+    return float(new[0, 0] - old[0, 0]) if _test(old, new)[0] <= ALPHA else 0
 
 
-def _tails(t: float, freedom: float) -> float:
-    """Of Student's distribution. Each way has the series that converges sooner."""
-    if (square := t * t) < min(freedom, 16):
-        return 1 - _beta(square / (freedom + square), 0.5, freedom / 2)
-    return _beta(freedom / (freedom + square), freedom / 2, 0.5)
+def _moments_of_sum(side: Sequence[Sequence[float]]) -> Numbers:
+    """Cases that ran together share their noise, so the first samples are added up, then the second.
+
+    Cases with another number of samples are added up apart. Their deviations add too, which is the most
+    that shared noise could give, and the count leans to that of the noisiest.
+    """
+    by_count: dict[int, list[Sequence[float]]] = {}
+    for case in side:
+        by_count.setdefault(len(case), []).append(case)
+    sums = [[*map(fsum, zip(*alike, strict=True))] for alike in by_count.values()]
+    means, deviations, counts = _moments(sums)
+    count = np.average(counts, weights=deviations / counts) if deviations.any() else counts.max()
+    return np.array([[means.sum()], [deviations.sum()], [round(count, 6)]])
 
 
-def _beta(x: float, a: float, b: float) -> float:
-    """The regularized incomplete beta function, by its hypergeometric series."""
-    total, term, n = 0.0, 1.0, 0
-    while term > 1e-12 * total:
-        total += term
-        term *= x * (a + b + n) / (a + 1 + n)
-        n += 1
-    scale = math.lgamma(a + b) - math.lgamma(a + 1) - math.lgamma(b)
-    return x and total * math.exp(scale + a * math.log(x) + b * math.log1p(-x))
+def _moments(side: Sequence[Sequence[float]]) -> Numbers:
+    """Three rows: each case's mean, standard deviation and count."""
+    counts = np.fromiter(map(len, side), dtype=np.intp)
+    values = np.fromiter(chain.from_iterable(side), dtype=np.float64)
+    starts = counts.cumsum() - counts
+    # Measured from its first sample, a constant case has a deviation of exactly 0.
+    offsets = values - values[starts].repeat(counts)
+    means = np.add.reduceat(offsets, starts) / counts
+    squares = np.add.reduceat((offsets - means.repeat(counts)) ** 2, starts)
+    return np.stack([values[starts] + means, np.sqrt(squares / np.maximum(counts - 1, 1)), counts])
+
+
+def _test(base: Numbers, candidate: Numbers) -> Numbers:
+    from scipy.stats import ttest_ind_from_stats
+
+    few, many = np.sort([base[2], candidate[2]], axis=0)
+    with np.errstate(all="ignore"):
+        # Could a lone sample be one more of the other side's? That is the test with one variance for both.
+        welch, pooled = (ttest_ind_from_stats(*base, *candidate, equal_var=it).pvalue for it in (False, True))
+    constant = base[1] + candidate[1] == 0
+    p = np.where(constant, base[0] == candidate[0], np.where(few == 1, pooled, welch))
+    enough = np.where(few == 1, many >= _ENOUGH_TO_PREDICT, ~constant | (few >= _ENOUGH_TO_BE_CONSTANT))
+    return np.where(enough, p, np.nan)

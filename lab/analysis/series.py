@@ -1,11 +1,12 @@
 """Which of a history's values form one series, and where each series changes."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from lab.analysis.changepoints import detect
-from lab.analysis.metrics import Metric
+from lab.analysis.comparison import Summary, is_below_floor
+from lab.analysis.metrics import Metric, significant
 
 
 class Reading(NamedTuple):
@@ -13,6 +14,22 @@ class Reading(NamedTuple):
     run: int
     measured: Hashable  # What the value is of: a corpus version for a total, a fingerprint for a case.
     cpu: str | None
+
+
+class Link(NamedTuple):
+    """What ties a point of a history to an earlier one: its comparison."""
+
+    base_run: int
+    totals: Mapping[str, tuple[float, float] | None]  # By metric, each side's over their common cases.
+
+    @staticmethod
+    def of(base_run: int, summary: Summary) -> "Link":
+        totals: dict[str, tuple[float, float] | None] = {}
+        for each in summary.metrics:
+            old, new = (side.value for side in each.of_runs or (each.base, each.candidate))
+            is_of_a_sample = each.timing and not each.of_runs
+            totals[each.metric.name] = None if old is None or new is None or is_of_a_sample else (old, new)
+        return Link(base_run, totals)
 
 
 @dataclass(frozen=True)
@@ -26,6 +43,39 @@ class Shift:
     gradual: bool
 
 
+def chained(metric: str, readings: Sequence[Reading], links: Sequence[Link]) -> list[Reading]:
+    """A history's totals, oldest first, made to move only as the cases common to neighbouring points did.
+
+    Totals of 10, 10, 20, 22, where the third adds a test, become 20, 20, 20, 22. Each series ends at its
+    real total, and a new one starts wherever the metric could not be compared.
+    """
+    series: list[int] = []  # Of each reading, the index at which its series starts.
+    levels: list[float] = []
+    places: dict[int, int] = {}  # By run.
+    for index, (reading, link) in enumerate(zip(readings, links, strict=True)):
+        base = places.get(link.base_run)
+        earlier = index - 1 if base is None else base
+        stands_alone = base is None and link.base_run == reading.run
+        is_cut = not index or stands_alone or metric not in link.totals
+        if is_cut or readings[earlier].measured != reading.measured:
+            start, level = index, reading.value
+        elif base is not None and (common := link.totals[metric]):
+            start, level = series[base], _moved(levels[base], *common)
+        else:  # With no word of the common cases, the totals themselves must do.
+            start, level = series[earlier], _moved(levels[earlier], readings[earlier].value, reading.value)
+        series.append(start)
+        levels.append(level)
+        places[reading.run] = index
+    ends = {start: index for index, start in enumerate(series)}
+    return [
+        reading._replace(
+            value=significant(_moved(level, levels[ends[start]], readings[ends[start]].value)),
+            measured=(reading.measured, start),
+        )
+        for reading, start, level in zip(readings, series, levels, strict=True)
+    ]
+
+
 def shifts(metric: Metric, readings: Sequence[Reading]) -> list[Shift]:
     """The steps and drifts past the metric's tolerance, oldest first."""
     found = []
@@ -35,9 +85,14 @@ def shifts(metric: Metric, readings: Sequence[Reading]) -> list[Shift]:
         found += [
             Shift(indexes[each.start - 1], indexes[each.end], each.before, each.after, each.start != each.end)
             for each in (*detection.steps, *detection.drifts)
-            if abs(each.effect) > metric.run_tolerance
+            if abs(each.effect) > metric.run_tolerance and not is_below_floor(metric, each.before, each.after)
         ]
     return sorted(found, key=lambda shift: shift.at)
+
+
+def _moved(level: float, old: float, new: float) -> float:
+    """In proportion. To or from zero, which no proportion could undo, by the same amount."""
+    return level * (new / old) if old and new and level else level + (new - old)
 
 
 def _series(metric: Metric, readings: Sequence[Reading]) -> list[list[int]]:

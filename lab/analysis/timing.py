@@ -10,10 +10,12 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lab.analysis.samples import discoveries
 from lab.analysis.verdicts import Verdict
 
 Pair = tuple[float, float]
@@ -140,11 +142,10 @@ def flag_methods(
             averages = _walsh_averages(_log_ratios(pairs))
             if abs(change := _estimate(averages)) >= margin:
                 large.append(MethodChange(case, change, _p_value(averages, len(pairs))))
-    large.sort(key=lambda method: method.p_value)
-    rate = FALSE_DISCOVERY_RATE / metrics
-    while large and large[-1].p_value > rate * len(large) / len(measured_again):
-        large.pop()
-    return sorted(large, key=lambda method: (-method.change, method.case))
+    # The others were tested too.
+    p_values = [method.p_value for method in large] + [1.0] * (len(measured_again) - len(large))
+    real = compress(large, discoveries(p_values, FALSE_DISCOVERY_RATE / metrics))
+    return sorted(real, key=lambda method: (-method.change, method.case))
 
 
 def _log_ratios(pairs: Sequence[Pair]) -> NDArray[np.float64]:

@@ -13,15 +13,14 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.text import Text
 
 from lab.analysis.verdicts import Verdict
-from lab.cli import ERROR, rendering
+from lab.cli import ERROR, checkout, rendering
 from lab.cli.connection import Lab, connect, workers
 from lab.errors import LabError
-from lab.service import patches
-from lab.service.jobs import NO_WORKER, JobRequest
-from lab.service.reports import Report
-from lab.store.models import BUILT_IN_SUBJECT
-from lab.subjects.classpath import read_file
-from lab.subjects.diffs import MAX_DIFF_BYTES
+from lab.service.jobs.reports import Report
+from lab.service.jobs.submission import JobRequest
+from lab.subjects.corpus.classpath import read_file
+from lab.subjects.kinds import DEFAULT_SUBJECT
+from lab.subjects.source.diffs import MAX_DIFF_BYTES
 
 _POLL_SECONDS = 0.2
 _SLOWEST_POLL_SECONDS = 1.0  # Each takes CPU time from the workers.
@@ -36,8 +35,8 @@ class Format(StrEnum):
 
 def compare(
     subject: Annotated[
-        str, typer.Option(metavar="NAME", help="With another than jit, --rev and --base name its builds.")
-    ] = BUILT_IN_SUBJECT,
+        str, typer.Option(metavar="NAME", help="For registered builds, --rev and --base name those.")
+    ] = DEFAULT_SUBJECT,
     corpus: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Repeatable.  [default: programs]")
     ] = None,
@@ -54,17 +53,20 @@ def compare(
     ] = None,
     base: Annotated[str | None, typer.Option(metavar="REV", help="The baseline's revision.")] = None,
     base_flag: Annotated[list[str] | None, typer.Option(metavar="F", help="A flag of the baseline.")] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Use no stored result.")] = False,
     output: Annotated[Format, typer.Option("--format")] = Format.TEXT,
 ) -> None:
     """Measure a patch against its baseline. Exits 0 with no regression, 1 with one, and 2 on an error."""
     if worktree and (diff or rev):
         raise LabError("--worktree is a diff on HEAD, so it goes with neither --diff nor --rev.")
+    lab = connect()
+    kind = checkout.kind_of(lab, subject)
     diff_text = title = None
     if worktree:
-        rev, diff_text = patches.worktree()
+        rev, diff_text = kind.uncommitted_work()
         title = "Uncommitted work"
     elif diff:
-        diff_text = _read_diff(diff)
+        diff_text = read_text(diff, "The diff", MAX_DIFF_BYTES)
     request = JobRequest(
         subject=subject,
         corpora=corpus or [],
@@ -75,13 +77,17 @@ def compare(
         base=base,
         base_flags=base_flag or [],
         title=title,
+        fresh=fresh,
     )
-    lab = connect()
-    report = lab.report(lab.submit(request))
+    report = lab.report(lab.submit(checkout.pinned(kind, request)))
     with nullcontext() if report.ended else workers(lab):
-        report = _wait(lab, report)
+        report = wait(lab, report)
     print_report(report, output)
-    raise typer.Exit(_EXIT_CODES.get(report.verdict or Verdict.ERROR, 0))
+    raise typer.Exit(exit_code(report))
+
+
+def exit_code(report: Report) -> int:
+    return _EXIT_CODES.get(report.verdict or Verdict.ERROR, 0)
 
 
 def print_report(report: Report, output: Format) -> None:
@@ -94,18 +100,18 @@ def print_report(report: Report, output: Format) -> None:
             typer.echo(rendering.markdown(report))
 
 
-def _read_diff(path: Path) -> str:
-    data = sys.stdin.buffer.read(MAX_DIFF_BYTES + 1) if path == Path("-") else read_file(path, MAX_DIFF_BYTES)
+def read_text(path: Path, what: str, limit: int) -> str:
+    data = sys.stdin.buffer.read(limit + 1) if path == Path("-") else read_file(path, limit)
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise LabError(f"The diff {path} is not UTF-8 text.") from None
+        raise LabError(f"{what} {path} is not UTF-8 text.") from None
     if not text.strip():
-        raise LabError(f"The diff {path} is empty.")
+        raise LabError(f"{what} {path} is empty.")
     return text
 
 
-def _wait(lab: Lab, report: Report) -> Report:
+def wait(lab: Lab, report: Report) -> Report:
     console = Console(stderr=True)
     console.print(f"Job {report.job}", highlight=False)
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
@@ -117,12 +123,13 @@ def _wait(lab: Lab, report: Report) -> Report:
         try:
             while not (report := lab.report(report.job)).ended:
                 if report.headline and not told:
+                    stage = report.progress.activity.partition(",")[0]
                     console.print(
-                        Text(rendering.printable(f"{report.headline} Timing comes next.")), soft_wrap=True
+                        Text(rendering.printable(f"{report.headline} {stage} comes next.")), soft_wrap=True
                     )
                     told = True
                 now = report.progress
-                if now.activity.startswith(NO_WORKER) and not warned:  # A log has no progress bar to say it.
+                if now.waiting_for and not warned:  # A log has no progress bar to say it.
                     console.print(f"{now.activity}.", highlight=False, markup=False, soft_wrap=True)
                     warned = True
                 doing = f"{now.activity} ({now.outlook})" if now.outlook else now.activity

@@ -7,15 +7,21 @@ import typer
 
 from lab.cli.serve import workers_for_the_duration
 from lab.errors import LabError
-from lab.service import builds, corpora, fleet, imports, jobs, kits, reports, schedules, startup
-from lab.service.builds import BuildInfo, BuildRequest
-from lab.service.corpora import CorpusRequest
-from lab.service.imports import ImportRequest
-from lab.service.jobs import JobRequest
-from lab.service.reports import CorpusInfo, Report
+from lab.service.catalog import builds, corpora, repositories
+from lab.service.catalog.builds import BuildInfo, BuildRequest
+from lab.service.catalog.corpora import CorpusRequest
+from lab.service.catalog.repositories import RepositoryInfo, RepositoryRequest
+from lab.service.jobs import imports, reports, submission
+from lab.service.jobs.imports import ImportRequest
+from lab.service.jobs.reports import CorpusInfo, Report
+from lab.service.jobs.submission import JobRequest
+from lab.service.measure import fleet, reproduction
+from lab.service.nightly import bisections, schedules
+from lab.service.nightly.bisections import BisectRequest
+from lab.service.ops import startup
+from lab.service.records import transaction
+from lab.service.results.comparing import tune_collector
 from lab.settings import settings
-from lab.store.database import engine, transaction
-from lab.store.results import tune_collector
 
 if TYPE_CHECKING:
     from lab.cli.remote import RemoteLab
@@ -33,7 +39,11 @@ class LocalLab:
 
     def submit(self, request: JobRequest) -> int:
         with transaction() as session:
-            return jobs.submit(session, request).id
+            return submission.submit(session, request).id
+
+    def bisect(self, request: BisectRequest) -> int:
+        with transaction() as session:
+            return bisections.submit(session, request).id
 
     def report(self, job_id: int) -> Report:
         with transaction() as session:
@@ -41,15 +51,15 @@ class LocalLab:
 
     def cancel(self, job_id: int) -> None:
         with transaction() as session:
-            jobs.cancel(session, job_id)
+            submission.cancel(session, job_id)
 
     def kit(self, run_id: int, case: str) -> bytes:
         with transaction() as session:
-            return kits.pack(session, run_id, case)
+            return reproduction.pack(session, run_id, case)
 
     def builds(self) -> list[BuildInfo]:
         with transaction() as session:
-            return [builds.describe(each, fleet.live_workers(session)) for each in builds.every(session)]
+            return builds.every(session, fleet.live_workers(session))
 
     def register_build(self, request: BuildRequest) -> None:
         with transaction() as session:
@@ -58,6 +68,18 @@ class LocalLab:
     def remove_build(self, subject: str, name: str) -> None:
         with transaction() as session:
             builds.remove(session, subject, name)
+
+    def repositories(self) -> list[RepositoryInfo]:
+        with transaction() as session:
+            return repositories.every(session)
+
+    def register_repository(self, request: RepositoryRequest) -> None:
+        with transaction() as session:
+            repositories.register(session, request)
+
+    def remove_repository(self, name: str) -> None:
+        with transaction() as session:
+            repositories.remove(session, name)
 
     def import_results(self, request: ImportRequest, file_name: str, data: bytes) -> tuple[Report, bool]:
         with transaction() as session:
@@ -75,8 +97,7 @@ def connect() -> Lab:
         return remote
     if token:
         raise LabError("LAB_TOKEN is set, but LAB_URL is not.")
-    database = engine().url
-    typer.echo(f"Using the local lab at {database if database.host else database.database}", err=True)
+    typer.echo(f"Using the local lab at {startup.location()}", err=True)
     tune_collector()
     startup.prepare()
     return LocalLab()

@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from lab.analysis.comparison import count
 from lab.cli.connection import connect
 from lab.cli.rendering import printable
-from lab.service.corpora import CorpusRequest, check_name
-from lab.service.reports import CorpusInfo
+from lab.service.catalog.corpora import CorpusRequest
+from lab.service.catalog.names import check_name
+from lab.service.jobs.reports import CorpusInfo
 from lab.subjects.hotspot import recording
 from lab.subjects.hotspot.jdk import Jdk
+from lab.wording.numbers import count
 
 _WARNINGS = 20
 
@@ -93,7 +94,9 @@ def _print(corpus: CorpusInfo) -> None:
     if len(corpus.skipped) > _WARNINGS:
         typer.echo(f"Skipped {len(corpus.skipped) - _WARNINGS:,} more.", err=True)
     cases, programs = count(corpus.case_count, "case"), count(len(corpus.programs), "program")
-    typer.echo(f"{corpus.name} v{corpus.version}: {cases}, {programs}")
+    # Only a subject can tell which files are cases or programs.
+    held = count(corpus.case_count, "file") if corpus.is_files else f"{cases}, {programs}"
+    typer.echo(f"{corpus.name} v{corpus.version}: {held}")
 
 
 def _split(class_path: str) -> list[Path]:

@@ -18,19 +18,19 @@ import typer
 from lab.analysis.cases import matcher
 from lab.analysis.scoring import score
 from lab.compiler.backend.frequencies import estimate_with
-from lab.compiler.cases import MEASURING_FLAGS, Case, Cases, Report, failure, flow_of
 from lab.compiler.classfile.classpath import ClassPath, Skipped, split_path
+from lab.compiler.driver.cases import MEASURING_FLAGS, Case, Cases, Report, failure, flow_of
+from lab.compiler.driver.explanation import explain
+from lab.compiler.driver.machine import Machine
+from lab.compiler.driver.pipeline import PHASES, Compilation
+from lab.compiler.driver.python_gc import defer_collections
 from lab.compiler.errors import Bailout, InputError
-from lab.compiler.explanation import explain
 from lab.compiler.flags import Flags
 from lab.compiler.flow.graph_file import read_graph
-from lab.compiler.garbage import defer_collections
 from lab.compiler.irtest import ANNOTATIONS
 from lab.compiler.irtest.discovery import SUFFIX, IRTest, find_tests
 from lab.compiler.irtest.runner import run_test, warmed_up
-from lab.compiler.pipeline import PHASES, Compilation
-from lab.compiler.programs import Machine
-from lab.compiler.runtime.profiles import Profiles
+from lab.compiler.model.profiles import Profiles
 from lab.errors import LabError
 
 CASE_SECONDS = 60

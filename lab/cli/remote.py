@@ -9,16 +9,15 @@ from urllib.parse import quote
 import httpx
 
 from lab.errors import LabError
-from lab.service import patches
-from lab.service.builds import BuildInfo, BuildRequest
-from lab.service.corpora import CorpusRequest
-from lab.service.imports import ImportRequest
-from lab.service.jobs import JobRequest
-from lab.service.reports import CorpusInfo, Report
-from lab.service.uploads import Upload
-from lab.store.models import BUILT_IN_SUBJECT
-from lab.subjects import files as any_files
-from lab.subjects.classpath import read_element, read_file
+from lab.service.catalog.builds import BuildInfo, BuildRequest
+from lab.service.catalog.corpora import CorpusRequest
+from lab.service.catalog.repositories import RepositoryInfo, RepositoryRequest
+from lab.service.jobs.imports import ImportRequest
+from lab.service.jobs.reports import CorpusInfo, Report
+from lab.service.jobs.submission import JobRequest
+from lab.service.nightly.bisections import BisectRequest
+from lab.subjects.corpus import files as any_files
+from lab.subjects.corpus.classpath import read_element, read_file
 
 # A job outlasts a restart of the dashboard, so waiting for one should too.
 PATIENCE_SECONDS = 120
@@ -42,18 +41,12 @@ class RemoteLab:
         )
 
     def submit(self, request: JobRequest) -> int:
-        """Return the job's number. A revision means what it does in this checkout, if it is known here."""
-        if request.subject != BUILT_IN_SUBJECT:
-            return Report.model_validate(self._call("POST", "jobs", json=request.model_dump())).job
-        rev, base = _local(request.rev or patches.HEAD), _local(request.base) if request.base else None
-        if rev and not (request.base or request.diff or request.flags or request.base_flags):
-            base = patches.default_baseline(rev)
-        body = request.model_dump() | {
-            "rev": rev.revision if rev else request.rev,
-            "base": base.revision if base else request.base,
-            "uploads": [Upload.of(draft).model_dump(mode="json") for draft in (rev, base) if draft],
-        }
-        return Report.model_validate(self._call("POST", "jobs", json=body)).job
+        return Report.model_validate(
+            self._call("POST", "jobs", json=request.model_dump(mode="json", exclude_defaults=True))
+        ).job
+
+    def bisect(self, request: BisectRequest) -> int:
+        return Report.model_validate(self._call("POST", "bisections", json=request.model_dump())).job
 
     def report(self, job_id: int) -> Report:
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -93,6 +86,15 @@ class RemoteLab:
     def remove_build(self, subject: str, name: str) -> None:
         self._call("DELETE", f"builds/{quote(subject, safe='')}/{quote(name, safe='')}")
 
+    def repositories(self) -> list[RepositoryInfo]:
+        return [*map(RepositoryInfo.model_validate, self._call("GET", "repositories"))]
+
+    def register_repository(self, request: RepositoryRequest) -> None:
+        self._call("POST", "repositories", json=request.model_dump())
+
+    def remove_repository(self, name: str) -> None:
+        self._call("DELETE", f"repositories/{quote(name, safe='')}")
+
     def import_results(self, request: ImportRequest, file_name: str, data: bytes) -> tuple[Report, bool]:
         fields = request.model_dump(exclude_none=True)
         answer = self._call("POST", "imports", data=fields, files={"file": (file_name, data)})
@@ -117,14 +119,6 @@ class RemoteLab:
         if not response.is_success:
             raise LabError(answer.get("message", status))
         return answer
-
-
-def _local(revision: str) -> patches.Draft | None:
-    try:
-        patches.repository(revision).resolve(revision)
-    except LabError:
-        return None  # The lab may know it.
-    return patches.at_revision(revision)
 
 
 def _parts(field: str, paths: Sequence[Path], of_files: bool = False) -> list[tuple[str, tuple[str, bytes]]]:

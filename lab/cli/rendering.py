@@ -7,14 +7,16 @@ from rich.console import Console
 from rich.text import Text
 
 from lab.analysis.cases import OK
-from lab.analysis.comparison import count
-from lab.analysis.metrics import Metric, show_change
-from lab.analysis.reasons import gist, without_cache_paths
+from lab.analysis.metrics import Metric
 from lab.analysis.verdicts import Verdict
-from lab.service.reports import ChangeReport, Report
+from lab.service.jobs.reports import ChangeReport, Report
 from lab.settings import settings
+from lab.wording import timings
+from lab.wording.numbers import count, show, show_change, show_timing
+from lab.wording.reasons import gist, without_cache_paths
 
 _TEXT_CHANGES = 20
+_GAPS = 10
 _COMMENT_CHARACTERS = 60_000  # GitHub takes 65,536.
 _MARKDOWN_CHANGES = 40
 _CELL_CHARACTERS = 300
@@ -36,6 +38,8 @@ def print_text(report: Report) -> None:
         console.print(Text(printable(text), _COLOURS.get(verdict, "") if verdict else ""))
 
     say(report.headline or "", report.verdict)
+    if report.checks.line:
+        say(report.checks.line)
     if report.error:
         say(without_cache_paths(report.error))
     say()
@@ -55,7 +59,12 @@ def print_text(report: Report) -> None:
 
 
 def markdown(report: Report) -> str:
-    blocks = [f"### {_escaped(report.headline or '', _ERROR_CHARACTERS)}"]
+    blocks = [
+        f"<!-- jitlab {report.subject} -->",
+        f"### {_escaped(report.headline or '', _ERROR_CHARACTERS)}",
+    ]
+    if report.checks.line:
+        blocks.append(_escaped(report.checks.line, _ERROR_CHARACTERS))
     if url := settings().url:
         blocks.append(f"[Job {report.job} in the lab](<{url.strip().rstrip('/')}/jobs/{report.job}>)")
     if report.error:
@@ -90,8 +99,13 @@ def _facts(report: Report) -> list[tuple[str, str]]:
             f"{cases.failed:,} newly failed",
         ]
         facts.append(("Cases", ", ".join(tally + [f"{n:,} {what}" for what, n in others.items() if n])))
-    if timings := [metric.timing for metric in report.metrics.values() if metric.timing]:
-        facts.append(("Timing", max(timings, key=lambda timing: timing.pairs).method))
+    facts += [("Left out", gap.text) for gap in report.gaps[:_GAPS]]
+    if len(report.gaps) > _GAPS:
+        facts.append(
+            ("Left out", f"{len(report.gaps) - _GAPS:,} more, which the job's page and the JSON list.")
+        )
+    timed = {name: metric.timing for name, metric in report.metrics.items()}
+    facts += [("Timing", line) for line in timings.methods(timed)]
     return facts + [("Note", notice) for notice in report.notices]
 
 
@@ -102,10 +116,12 @@ def _metric(report: Report, name: str) -> Metric:
 def _metric_rows(report: Report) -> list[Sequence[str]]:
     rows: list[Sequence[str]] = []
     for name, each in report.metrics.items():
-        show, change = _metric(report, name).show, show_change(each.base, each.candidate)
+        metric, change = _metric(report, name), show_change(each.base, each.candidate)
         if each.kind == "timed":  # Two runs' times are never compared, and may be from different CPUs.
-            change = each.timing.shown if each.timing else ""
-        rows.append((name, each.better, show(each.base), show(each.candidate), change, each.verdict))
+            change = show_timing(each.timing) if each.timing else ""
+        rows.append(
+            (name, each.better, show(metric, each.base), show(metric, each.candidate), change, each.verdict)
+        )
     return rows
 
 
@@ -123,10 +139,10 @@ def _what_changed(report: Report, change: ChangeReport) -> str:
     if change.metric is None:
         reason = gist(change.reason)
         return reason if change.status == OK else f"{change.status}: {reason}"
-    show = _metric(report, change.metric).show
+    metric = _metric(report, change.metric)
     note = "within tolerance" if change.verdict is Verdict.UNCHANGED else change.verdict
     size = show_change(change.base, change.candidate)
-    return f"{change.metric} {show(change.base)} → {show(change.candidate)} ({size}, {note})"
+    return f"{change.metric} {show(metric, change.base)} → {show(metric, change.candidate)} ({size}, {note})"
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -7,8 +7,7 @@ import typer
 from lab.cli.connection import connect
 from lab.cli.rendering import printable
 from lab.errors import LabError
-from lab.service import kits, patches
-from lab.subjects.source import FOLDER, Source
+from lab.service.measure import reproduction
 
 
 def reproduce(
@@ -18,9 +17,8 @@ def reproduce(
     worktree: Annotated[bool, typer.Option("--worktree", help="Use the compiler in your checkout.")] = False,
 ) -> None:
     """Compile one case here, with a run's compiler, flags, classes and profiles, and print its code."""
-    source = Source.read(patches.repository("a compiler").root / FOLDER) if worktree else None
-    made = kits.compile_from(connect().kit(run, case), source)
+    made = reproduction.compile_from(connect().kit(run, case), worktree=worktree)
     if phase is not None and phase not in made.dumps:
-        raise LabError(f"There is no phase {phase!r}. Choose one of {', '.join(made.dumps)}.")
+        raise LabError(f"There is no phase {phase!r}. It has: {', '.join(made.dumps) or 'none'}.")
     typer.echo(printable(made.dumps[phase] if phase else made.disassembly), nl=False)
     typer.echo(f"This is {'' if made.same_code else 'not '}the code that run {run} measured.", err=True)

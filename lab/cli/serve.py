@@ -38,11 +38,11 @@ def serve(
     no_demo: NoDemo = False,
 ) -> None:
     """Run the dashboard, the workers and the scheduler, until interrupted."""
-    from lab.service import startup
+    from lab.service.ops import startup
 
     with _interruptible(), suppress(KeyboardInterrupt), _listen(port) as listener:
         if settings().notify_urls:
-            from lab.service import notifications
+            from lab.service.triage import notifications
 
             notifications.endpoints()  # A wrong URL is refused now, and not on the night of an alert.
         startup.prepare(with_demo=not no_demo)
@@ -58,7 +58,7 @@ def serve(
 
 def migrate(no_demo: NoDemo = False) -> None:
     """Create or upgrade the database, for a lab whose processes are started one by one."""
-    from lab.service import startup
+    from lab.service.ops import startup
 
     startup.prepare(with_demo=not no_demo)
     typer.echo("The database is up to date.")
@@ -67,9 +67,9 @@ def migrate(no_demo: NoDemo = False) -> None:
 
 def login_link() -> None:
     """Print a one-time link that sets the admin's password."""
-    from lab.store import database
+    from lab.service.ops import startup
 
-    database.migrate()
+    startup.upgrade()
     typer.echo(f"Using the lab in {settings().home}", err=True)
     typer.echo(_admin_link())
 
@@ -83,8 +83,9 @@ def workers_for_the_duration() -> Iterator[None]:
     """
     from sqlalchemy.exc import OperationalError
 
-    from lab.service import fleet, sweeper
-    from lab.store.database import transaction
+    from lab.service.measure import fleet
+    from lab.service.ops import sweeper
+    from lab.service.records import transaction
 
     ended = threading.Event()
 
@@ -116,8 +117,8 @@ def workers_for_the_duration() -> Iterator[None]:
 @contextmanager
 def _own_worker() -> Iterator[None]:
     """Celery takes seconds to stop in good order, so this one is killed, and cleared up after."""
-    from lab.service import fleet, leases
-    from lab.store.database import transaction
+    from lab.service.measure import fleet, leases
+    from lab.service.records import transaction
 
     with tempfile.TemporaryDirectory(prefix="lab-worker-", ignore_cleanup_errors=True) as scratch:
         worker = Program("worker", ["env", f"TMPDIR={scratch}", *_worker(DEFAULT_WORKERS).command])
@@ -170,8 +171,8 @@ def _celery(*arguments: str) -> list[str]:
 
 
 def _welcome() -> None:
-    from lab.service import accounts
-    from lab.store.database import transaction
+    from lab.service.ops import accounts
+    from lab.service.records import transaction
 
     with transaction() as session:
         has_password = accounts.admin(session).password_hash is not None
@@ -180,8 +181,8 @@ def _welcome() -> None:
 
 
 def _admin_link() -> str:
-    from lab.service import accounts
-    from lab.store.database import transaction
+    from lab.service.ops import accounts
+    from lab.service.records import transaction
 
     with transaction() as session:
         secret = accounts.new_login_link(session, accounts.admin(session))

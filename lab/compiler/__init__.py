@@ -1,1 +1,1 @@
-"""A small optimizing JIT for JVM class files, modelled on HotSpot's C2."""
+"""A small optimizing JIT for JVM class files, modelled on HotSpot's C2. docs/compiler.md has its layout."""

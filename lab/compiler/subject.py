@@ -1,26 +1,28 @@
 """The built-in JIT as a subject: `python -m lab.compiler.subject` speaks the protocol of docs/subjects.md."""
 
-import gc
 import hashlib
 import io
 import json
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
-from lab.compiler.cases import MEASURING_FLAGS, Cases, Report, failure, fingerprint, flow_of
+from lab.compiler.calls.caller import Caller
 from lab.compiler.classfile.classpath import Skipped
+from lab.compiler.driver.cases import MEASURING_FLAGS, Cases, Report, failure, fingerprint, flow_of
+from lab.compiler.driver.explanation import explain
+from lab.compiler.driver.machine import Machine
+from lab.compiler.driver.python_gc import collect_if_due, defer_collections
+from lab.compiler.driver.tracing import lines_executed
 from lab.compiler.errors import Bailout, InputError
-from lab.compiler.explanation import explain
 from lab.compiler.flags import Flags
-from lab.compiler.garbage import defer_collections
 from lab.compiler.irtest.catalog import Catalog
 from lab.compiler.irtest.discovery import SUFFIX
 from lab.compiler.irtest.runner import warmed_up
-from lab.compiler.programs import Machine
-from lab.compiler.runtime.profiles import Profiles
-from lab.compiler.runtime.vm import MAIN
+from lab.compiler.model.profiles import Profiles
+from lab.compiler.vm.vm import MAIN
 
 PROTOCOL = 1
 
@@ -37,6 +39,7 @@ def source_hash() -> str:
 class Subject:
     cases: Cases
     tests: Catalog
+    caller: Caller
     programs: list[str]
 
     def answer(self, request: Report) -> Report:
@@ -45,7 +48,10 @@ class Subject:
             "list": self.list_cases,
             "profile": self.profile,
             "measure": self.measure,
+            "count": self.count,
             "explain": self.explain,
+            "invent": self.invent,
+            "call": self.call,
         }
         try:
             if request["type"] not in handlers:
@@ -67,6 +73,7 @@ class Subject:
         flags = Flags([*MEASURING_FLAGS, *request.get("flags", ())])
         self.cases = Cases(paths("classes"), paths("classpath"), flags, profiles)
         self.tests = Catalog(self.cases.class_paths, flags)
+        self.caller = Caller(self.cases.class_paths, flags)
         self.programs = request.get("programs") or []
         for program in self.programs:
             main = self.cases.context.hierarchy.require(program).find_method(*MAIN)
@@ -94,7 +101,9 @@ class Subject:
         return {"type": "cases", "cases": listed, "skipped": skipped}
 
     def profile(self, request: Report) -> Report:
-        machine, result = self._run(request["program"], interpret_only=True)
+        machine = self._machine(interpret_only=True)
+        with closing(machine.vm):
+            result = _run(machine, request["program"])
         if result["status"] == "ok":
             machine.vm.profiles.save(Path(request["save"]))
         return {"type": "profiled", "status": result["status"], "reason": result["reason"]}
@@ -105,12 +114,18 @@ class Subject:
             return {"type": "result"} | self.tests.measure(name)
         if name not in self.programs:
             return {"type": "result"} | self.cases.measure(self.cases.named(name))
-        machine, result = self._run(name, interpret_only=False)
-        if machine.tier and result["status"] == "ok":
-            statistics = machine.statistics()
-            del statistics["compiled_methods"]
-            result |= {"metrics": statistics, "observed": machine.tier.observed()}
+        machine = self._machine(interpret_only=False)
+        with closing(machine.vm):
+            result = _run(machine, name)
+            if machine.tier and result["status"] == "ok":
+                statistics = machine.statistics()
+                del statistics["compiled_methods"]
+                result |= {"metrics": statistics, "observed": machine.tier.observed()}
         return {"type": "result"} | result
+
+    def count(self, request: Report) -> Report:
+        compilations = (self.cases.compilation(self.cases.named(name)) for name in request["cases"])
+        return {"type": "counted", "work": lines_executed(compilations)}
 
     def explain(self, request: Report) -> Report:
         name = request["case"]
@@ -126,20 +141,31 @@ class Subject:
             "flow": flow_of(shown.compilation),
         }
 
-    def _run(self, program: str, interpret_only: bool) -> tuple[Machine, Report]:
-        output, flags = io.StringIO(), self.cases.context.flags
-        gc.collect()  # The last program's heap would count against the memory cap.
-        machine = Machine(
-            self.cases.class_paths, flags, output, sys.stderr, interpret_only=interpret_only, counting=True
+    def invent(self, request: Report) -> Report:
+        return {"type": "invented"} | self.caller.invent(self.cases.named(request["case"]).method)
+
+    def call(self, request: Report) -> Report:
+        return {"type": "called"} | self.caller.call(
+            self.cases.named(request["case"]).method, request["calls"]
         )
-        try:
-            exit_code = machine.vm.run_main(program)
-        except InputError as error:
-            return machine, failure(program, "crash", str(error))
-        except Exception:
-            return machine, failure(program, "crash", traceback.format_exc())
-        result: Report = {"case": program, "status": "ok", "reason": None, "metrics": {}}
-        return machine, result | {"output": output.getvalue(), "exit_code": exit_code}
+
+    def _machine(self, interpret_only: bool) -> Machine:
+        collect_if_due()
+        paths, flags = self.cases.class_paths, self.cases.context.flags
+        return Machine(paths, flags, io.StringIO(), sys.stderr, interpret_only=interpret_only, counting=True)
+
+
+def _run(machine: Machine, program: str) -> Report:
+    output = machine.vm.stdout
+    assert isinstance(output, io.StringIO)
+    try:
+        exit_code = machine.vm.run_main(program)
+    except InputError as error:
+        return failure(program, "crash", str(error))
+    except Exception:
+        return failure(program, "crash", traceback.format_exc())
+    result: Report = {"case": program, "status": "ok", "reason": None, "metrics": {}}
+    return result | {"output": output.getvalue(), "exit_code": exit_code}
 
 
 def main() -> None:
@@ -147,11 +173,8 @@ def main() -> None:
     # A print that someone adds while debugging goes to the log, and not into the protocol.
     replies, sys.stdout = sys.stdout, sys.stderr
     subject = Subject()
-    print(
-        json.dumps({"type": "hello", "protocol": PROTOCOL, "source_hash": source_hash()}),
-        file=replies,
-        flush=True,
-    )
+    hello = {"type": "hello", "protocol": PROTOCOL, "source_hash": source_hash()}
+    print(json.dumps(hello | {"capabilities": ["call", "count"]}), file=replies, flush=True)
     for line in sys.stdin.buffer:
         print(json.dumps(subject.answer(json.loads(line))), file=replies, flush=True)
 

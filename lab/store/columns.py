@@ -1,11 +1,14 @@
 """Column types that behave alike on SQLite and PostgreSQL."""
 
 import json
+import re
 import zlib
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import DateTime, Dialect, LargeBinary, Text, TypeDecorator
+
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(?P<lone>\\ud[89a-f]..)")
 
 
 def utcnow() -> datetime:
@@ -17,7 +20,15 @@ def pack(value: object) -> bytes:
 
 
 def unpack(data: bytes) -> Any:
-    return json.loads(zlib.decompress(data))
+    return read_json(zlib.decompress(data))
+
+
+def read_json(data: bytes | str) -> Any:
+    """A lone surrogate comes back as an escape, since no page, terminal or URL could encode it."""
+    text = data if isinstance(data, str) else data.decode()
+    if "\\ud" in text:
+        text = _ESCAPE.sub(lambda found: f"\\{found[0]}" if found["lone"] else found[0], text)
+    return json.loads(text)
 
 
 class Instant(TypeDecorator[datetime]):
@@ -54,3 +65,12 @@ class Packed(TypeDecorator[Any]):
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
         return None if value is None else unpack(value)
+
+
+class Verbatim(Packed):
+    """For names that go back to a subject, which must get them just as it gave them."""
+
+    cache_ok = True
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
+        return None if value is None else json.loads(zlib.decompress(value))

@@ -2,6 +2,13 @@
 
 Both databases run at READ COMMITTED: Python's SQLite driver begins a transaction only at the first write.
 So code that reads, decides and writes calls `lock` first, or puts its condition into the UPDATE.
+
+Locks are taken in this order, so no two transactions wait for each other:
+
+    a schedule, a job, its bisection, a subject, a run, its shards
+
+A subject's lock guards all that jobs share: its patches, the choice of its runs, and its alerts. So whoever
+touches several of those takes it first, and may then touch them in any order.
 """
 
 import fcntl
@@ -21,6 +28,7 @@ from sqlalchemy.orm import Session
 
 from lab.errors import LabError, NotFound
 from lab.settings import settings
+from lab.store.columns import read_json
 from lab.store.models import Base, Record
 
 R = TypeVar("R", bound=Record)
@@ -40,8 +48,9 @@ def _engine(url: str, _process: int) -> Engine:
         raise LabError("LAB_DATABASE_URL must start with sqlite:///, postgresql:// or postgresql+psycopg://.")
     if not url.startswith("sqlite"):
         url = url.replace("postgresql://", "postgresql+psycopg://", 1)
-        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
-    embedded = create_engine(url, connect_args={"timeout": 60})
+        patience = {"connect_timeout": 10}
+        return create_engine(url, pool_pre_ping=True, connect_args=patience, json_deserializer=read_json)
+    embedded = create_engine(url, connect_args={"timeout": 60}, json_deserializer=read_json)
 
     @event.listens_for(embedded, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
@@ -86,9 +95,14 @@ def get(session: Session, model: type[R], record_id: int, *, afresh: bool = Fals
 
 def lock(session: Session, model: type[R], record_id: int) -> R:
     """Return a record as it is now, and keep other writers from it until the transaction ends."""
+    hold(session, model, record_id)
+    return get(session, model, record_id, afresh=True)
+
+
+def hold(session: Session, model: type[Record], record_id: int) -> None:
+    """Take a record's lock, without reading it."""
     if record_id in _IDS:
         session.execute(_touch(model), {"record_id": record_id})
-    return get(session, model, record_id, afresh=True)
 
 
 @cache
@@ -131,6 +145,9 @@ def migrate() -> None:
     with one_at_a_time(), _first_connection() as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            # To alter a table is to copy it and drop the old one, which must not cascade.
+            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            connection.detach()
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))

@@ -1,20 +1,18 @@
 """The tables. They hold data and no behaviour; lab.service changes them.
 
 job ── comparison (one a corpus) ── two runs ── shards while measuring, result pages afterwards
- └── patch and baseline                └── patch and corpus ── blobs
+ └── patch and baseline ── subject     └── patch and corpus ── blobs
 """
 
 from datetime import datetime
 from enum import IntEnum, StrEnum
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Enum, ForeignKey, Index, MetaData, UniqueConstraint
+from sqlalchemy import JSON, Enum, ForeignKey, Index, MetaData, String, UniqueConstraint, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from lab.analysis.verdicts import Verdict
-from lab.store.columns import AnyText, Instant, Packed, utcnow
-
-BUILT_IN_SUBJECT = "jit"
+from lab.store.columns import AnyText, Instant, Packed, Verbatim, utcnow
 
 
 class Role(StrEnum):
@@ -36,13 +34,20 @@ class Status(StrEnum):
 ACTIVE = (Status.QUEUED, Status.RUNNING)
 
 
-class Stage(StrEnum):
-    """A run's stages, in order. The shards of one are made when the one before is done."""
+class JobKind(StrEnum):
+    TRIAL = "trial"  # A person's own patch.
+    NIGHT = "night"  # Of a schedule, or of the demo.
+    IMPORT = "import"
+    TREND = "trend"  # Checks what a history suggests.
+    STEP = "step"  # Of a bisection.
+    RUNS = "runs"  # Compares two stored runs.
+    BISECT = "bisect"  # Compares the ends of a range that someone wants bisected.
+    BACKFILL = "backfill"  # A point of a schedule's history, from before the schedule.
 
-    LIST = "list"
-    PROFILE = "profile"
-    MEASURE = "measure"
-    TIME = "time"  # Of a comparison, once its runs are done.
+
+# These only answer a question, so they raise no alert.
+QUIET = (JobKind.STEP, JobKind.RUNS, JobKind.BISECT, JobKind.BACKFILL)
+OF_A_SCHEDULE = (JobKind.NIGHT, JobKind.BACKFILL)
 
 
 class Priority(IntEnum):
@@ -137,20 +142,42 @@ class Blob(Base):
     data: Mapped[bytes]
 
 
+class Subject(Record):
+    """A compiler under test. Results may be imported under the name of one that the lab measures too."""
+
+    __tablename__ = "subjects"
+    __table_args__ = (UniqueConstraint("name", "kind"),)
+
+    name: Mapped[str]
+    kind: Mapped[str]  # A key of lab.subjects.kinds.KINDS.
+    settings: Mapped[dict[str, Any] | None]  # For its kind to read, such as a repository.
+
+    builds: Mapped[list["Build"]] = relationship(back_populates="subject", order_by="Build.id")
+
+
 class Build(Record):
-    """One version of a subject other than the built-in JIT, as it lies on the workers' own disks."""
+    """One that an admin registered, as it lies on the workers' own disks."""
 
     __tablename__ = "builds"
-    __table_args__ = (UniqueConstraint("subject", "name"),)
+    __table_args__ = (UniqueConstraint("subject_id", "name"),)
 
-    subject: Mapped[str]
+    subject_id: Mapped[int] = mapped_column(ForeignKey("subjects.id"))
     name: Mapped[str]
     folder: Mapped[str | None]  # Of a JDK.
     command: Mapped[list[str]]  # Of anything else.
 
-    @property
-    def label(self) -> str:
-        return f"{self.subject}/{self.name}"
+    subject: Mapped[Subject] = relationship(back_populates="builds")
+
+
+class MadeBuild(Base):
+    """One that the lab made from source, for every worker with that toolchain to fetch."""
+
+    __tablename__ = "made_builds"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    content: Mapped[bytes] = mapped_column(deferred=True)
+    size: Mapped[int]
+    used_at: Mapped[datetime]
 
 
 class Patch(Record):
@@ -159,22 +186,21 @@ class Patch(Record):
     __tablename__ = "patches"
 
     digest: Mapped[str] = mapped_column(unique=True)
-    subject: Mapped[str] = mapped_column(default=BUILT_IN_SUBJECT)
-    revision: Mapped[str | None]  # A full commit id; None for the installed copy. Of another subject, a name.
+    subject_id: Mapped[int] = mapped_column(ForeignKey("subjects.id"))
+    revision: Mapped[str | None]  # A full commit id or a build's name; None for the installed compiler.
+    version: Mapped[str]  # The revision as people read it.
     message: Mapped[str]  # The commit's first line.
     diff_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))
     flags: Mapped[list[str]]
-    source_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))
+    source_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))  # If the lab ships it.
     source_hash: Mapped[str]
+
+    subject: Mapped[Subject] = relationship(lazy="joined", innerjoin=True)
 
     @property
     def label(self) -> str:
-        revision = self.revision[:10] if self.revision else "installed"
-        if self.subject != BUILT_IN_SUBJECT:
-            revision = f"{self.subject}/{self.revision}"
-        return " ".join(
-            [revision, *([f"+ diff {self.diff_blob[:7]}"] if self.diff_blob else []), *self.flags]
-        )
+        diff = [f"+ diff {self.diff_blob[:7]}"] if self.diff_blob else []
+        return " ".join([self.version, *diff, *self.flags])
 
 
 class Corpus(Record):
@@ -223,7 +249,9 @@ class Run(Record):
     reuse_key: Mapped[str | None] = mapped_column(unique=True)
     priority: Mapped[int]
     status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
-    stage: Mapped[Stage] = mapped_column(default=Stage.LIST)
+    stage: Mapped[str] = mapped_column(String(20), default="")  # Empty until its first has begun.
+    needs: Mapped[str | None]  # What a worker must offer to take its shards.
+    capabilities: Mapped[list[str] | None]  # Those that its subject's hello named.
     error: Mapped[str | None]
     case_count: Mapped[int] = mapped_column(default=0)
     page_count: Mapped[int] = mapped_column(default=0)
@@ -238,23 +266,33 @@ class Run(Record):
     corpus: Mapped[Corpus] = relationship()
 
 
+_IS_RUNNING = text("status = 'running'")
+
+
 class Shard(Record):
-    """A piece of an unfinished run, which one worker at a time holds a lease on."""
+    """A piece of slow work on a run, which one worker at a time holds a lease on."""
 
     __tablename__ = "shards"
-    __table_args__ = (Index(None, "run_id", "status"), {"sqlite_autoincrement": True})
+    __table_args__ = (
+        Index(None, "run_id", "status"),
+        Index(None, "product", unique=True, sqlite_where=_IS_RUNNING, postgresql_where=_IS_RUNNING),
+        {"sqlite_autoincrement": True},
+    )
 
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"))
     comparison_id: Mapped[int | None] = mapped_column(ForeignKey("comparisons.id", ondelete="CASCADE"))
-    stage: Mapped[Stage]
+    stage: Mapped[str] = mapped_column(String(20))
+    aside: Mapped[bool] = mapped_column(default=False)  # A reader waits for it, and no job does.
     status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
-    cases: Mapped[list[Any]] = mapped_column(Packed, deferred=True)
+    cases: Mapped[list[Any]] = mapped_column(Verbatim, deferred=True)
+    product: Mapped[str | None]  # Of shards that would make the same, only one runs at a time.
+    log: Mapped[str | None]  # The end of it, while the shard runs.
     cases_done: Mapped[int] = mapped_column(default=0)
-    output: Mapped[Any] = mapped_column(Packed, nullable=True, deferred=True)
+    output: Mapped[Any] = mapped_column(Verbatim, nullable=True, deferred=True)  # Or why it failed.
     attempts: Mapped[int] = mapped_column(default=0)  # Also the fencing token of the current lease.
     worker: Mapped[str | None]
     cpu: Mapped[str | None]
-    lease_expires_at: Mapped[datetime | None]
+    lease_expires_at: Mapped[datetime | None]  # Nobody else may take it before.
 
     run: Mapped[Run] = relationship()
 
@@ -276,35 +314,43 @@ class Schedule(Record):
     name: Mapped[str] = mapped_column(unique=True)
     cron: Mapped[str]
     time_zone: Mapped[str]
-    subject: Mapped[str] = mapped_column(default=BUILT_IN_SUBJECT)
+    subject_id: Mapped[int] = mapped_column(ForeignKey("subjects.id"))
     ref: Mapped[str]
     flags: Mapped[list[str]]
     corpora: Mapped[list[str]]  # Names: each night takes their newest versions.
     enabled: Mapped[bool]
     due_at: Mapped[datetime]
+    past_commits: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))  # Still to be measured.
+
+    subject: Mapped[Subject] = relationship(lazy="joined", innerjoin=True)
 
 
 class Job(Record):
+    """Only lab.service.jobs.lifecycle sets its status, stage and verdict."""
+
     __tablename__ = "jobs"
 
+    kind: Mapped[JobKind]
     title: Mapped[str]
     patch_id: Mapped[int] = mapped_column(ForeignKey("patches.id"), index=True)
     baseline_id: Mapped[int] = mapped_column(ForeignKey("patches.id"))
+    has_baseline: Mapped[bool] = mapped_column(default=True)  # If not, the patch stands in for it.
     method: Mapped[str | None]
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
     schedule_id: Mapped[int | None] = mapped_column(
         ForeignKey("schedules.id", ondelete="SET NULL"), index=True
     )
     history: Mapped[str | None] = mapped_column(index=True)  # The history it feeds; None for a one-off job.
-    priority: Mapped[int]
-    notices: Mapped[list[str]]
-    quiet: Mapped[bool] = mapped_column(default=False)  # It answers a question, and raises no alert.
+    place: Mapped[float | None]  # Orders the points of its history, before the id does.
+    priority: Mapped[int] = mapped_column(default=Priority.PERSON)
+    notices: Mapped[list[str]] = mapped_column(default=list)
     # A job that looks into a night judges only these metrics, and may measure only some cases.
     night_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id", ondelete="SET NULL"))
     metrics: Mapped[list[str] | None]
     cases: Mapped[list[str] | None]
     followed_up: Mapped[bool] = mapped_column(default=False)  # Of a night.
     status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
+    stage: Mapped[str | None] = mapped_column(String(20))  # That of its comparisons; None before them.
     verdict: Mapped[Verdict | None]
     headline: Mapped[str | None]  # The verdict in a sentence.
     error: Mapped[str | None]
@@ -319,7 +365,7 @@ class Job(Record):
 
 
 class Comparison(Record):
-    """Two runs side by side. The last three columns are filled when both are done."""
+    """Two runs side by side. The last four columns are filled when both are done."""
 
     __tablename__ = "comparisons"
 
@@ -329,6 +375,7 @@ class Comparison(Record):
     verdict: Mapped[Verdict | None]
     summary: Mapped[dict[str, Any] | None]
     changes: Mapped[list[Any] | None] = mapped_column(Packed, deferred=True)  # Worst first.
+    uncompared: Mapped[list[Any] | None] = mapped_column(Packed, deferred=True)
 
     job: Mapped[Job] = relationship(back_populates="comparisons")
     base: Mapped[Run] = relationship(foreign_keys=base_id)
@@ -336,16 +383,18 @@ class Comparison(Record):
 
 
 class Bisection(Record):
-    """The search for the commit that made a night's comparison a regression."""
+    """The search for the commit that made a comparison a regression."""
 
     __tablename__ = "bisections"
 
     comparison_id: Mapped[int] = mapped_column(ForeignKey("comparisons.id", ondelete="CASCADE"), unique=True)
     metric: Mapped[str | None]  # None when cases failed.
     cases: Mapped[list[str] | None]
-    suspects: Mapped[list[str]]  # Commits, oldest first.
-    skipped: Mapped[list[str]]
-    step_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id"))  # None once it has ended.
+    levels: Mapped[dict[str, Any] | None]  # How much of the loss each commit has. None before it has begun.
+    step_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id"))
+    cause: Mapped[str]  # What it has found so far, in a sentence.
+    culprits: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))  # None until it has ended.
+    parts: Mapped[list[Any] | None] = mapped_column(JSON)  # Of a drift: what each stretch of commits added.
 
     comparison: Mapped[Comparison] = relationship()
     step: Mapped[Job | None] = relationship()
@@ -412,21 +461,39 @@ class Tolerance(Record):
     case_minimum: Mapped[float]
 
 
+class StoredCount(Base):
+    """The instructions that a run's patch executes for a sample of its cases."""
+
+    __tablename__ = "counts"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)  # Of the sample, and of how it was counted.
+    content: Mapped[Any] = mapped_column(Packed)
+
+
 class Explanation(Record):
-    """How one run compiled one case. A worker makes it when it is first asked for."""
+    """How one run compiled one case. It has neither content nor error until its shard has ended."""
 
     __tablename__ = "explanations"
     __table_args__ = (UniqueConstraint("run_id", "case_name"),)
 
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"))
     case_name: Mapped[str]
-    status: Mapped[Status] = mapped_column(default=Status.QUEUED, index=True)
-    attempts: Mapped[int] = mapped_column(default=0)
-    expires_at: Mapped[datetime | None]  # Of a worker's lease, or of a failure.
     error: Mapped[str | None]
-    content: Mapped[Any] = mapped_column(Packed, nullable=True, deferred=True)
+    expires_at: Mapped[datetime | None]  # Of the error.
+    content: Mapped[Any] = mapped_column(Packed, nullable=True)
 
     run: Mapped[Run] = relationship()
+
+
+class CheckReport(Base):
+    """What one compiler gave for one piece of checking."""
+
+    __tablename__ = "check_reports"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    content: Mapped[Any] = mapped_column(Packed, nullable=False)
+    created_at: Mapped[datetime] = mapped_column(default=utcnow, index=True)
 
 
 class Worker(Base):
@@ -434,10 +501,13 @@ class Worker(Base):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     slots: Mapped[int]  # How many shards it measures at once.
-    subjects: Mapped[list[str]]
-    builds: Mapped[dict[str, Any]] = mapped_column(default=dict)  # The content hash of each, by its label.
+    offers: Mapped[dict[str, Any]]  # By the label of a subject or a build, what runs may need.
     isolation: Mapped[str]
     seen_at: Mapped[datetime]
+
+    @property
+    def subjects(self) -> list[str]:
+        return list(self.offers)
 
 
 class Mark(Base):

@@ -6,10 +6,9 @@ fingerprints seldom change, and are a blob that runs share. The rest is a JSON l
 compresses well and lets a new metric in without a migration.
 """
 
-import gc
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from functools import cache
 from typing import Any
 
@@ -22,11 +21,6 @@ from lab.store.columns import pack, unpack
 from lab.store.models import Blob, ResultPage, Run
 
 _CASES_A_PAGE = 256
-
-
-def tune_collector() -> None:
-    """Results hold no cycles, and looking for some takes a third of the time of comparing two runs."""
-    gc.set_threshold(200_000)
 
 
 def save(session: Session, run: Run, results: Collection[CaseResult]) -> None:
@@ -50,13 +44,17 @@ def load(session: Session, run_id: int) -> dict[str, CaseResult]:
     return {result.case: result for result in each(session, run_id)}
 
 
-def each(session: Session, run_id: int) -> Iterator[CaseResult]:
-    """A page is unpacked only when its turn comes."""
+def each(session: Session, run_id: int, only: Set[str] | None = None) -> Iterator[CaseResult]:
+    """A page is unpacked only when its turn comes, and only if it may hold a case that is wanted."""
     packed = type_coerce(ResultPage.columns, LargeBinary)
     pages = select(Blob.data, packed).join_from(ResultPage, Blob).where(ResultPage.run_id == run_id)
+    if only is not None and (count := session.get_one(Run, run_id).page_count):
+        pages = pages.where(ResultPage.number.in_({spread(case) % count for case in only}))
     for cases, data in session.execute(pages).all():
-        columns = unpack(data)
-        yield from (_result(identity, columns, row) for row, identity in enumerate(unpack(cases)))
+        columns, rows = unpack(data), enumerate(unpack(cases))
+        yield from (
+            _result(identity, columns, row) for row, identity in rows if only is None or identity[0] in only
+        )
 
 
 def load_case(session: Session, case: str, run_ids: Iterable[int]) -> dict[int, CaseResult]:
@@ -103,6 +101,7 @@ def _columns(page: Sequence[CaseResult]) -> dict[str, Any]:
         "code_hash": [result.code_hash for result in page],
         "metrics": {name: [result.metrics.get(name) for result in page] for name in names},
         "samples": {row: result.samples for row, result in enumerate(page) if result.samples},
+        "program_hash": {row: result.program_hash for row, result in enumerate(page) if result.program_hash},
     }
 
 
@@ -111,4 +110,5 @@ def _result(identity: Sequence[str], columns: dict[str, Any], row: int) -> CaseR
     metrics = {name: column[row] for name, column in columns["metrics"].items() if column[row] is not None}
     status, reason, code_hash = columns["status"][row], columns["reason"][row], columns["code_hash"][row]
     samples = columns["samples"].get(str(row), {})
-    return CaseResult(case, kind, fingerprint, status, reason, code_hash, metrics, samples)
+    program_hash = columns["program_hash"].get(str(row)) if "program_hash" in columns else None
+    return CaseResult(case, kind, fingerprint, status, reason, code_hash, metrics, samples, (), program_hash)

@@ -1,1 +1,1 @@
-"""Build a patch, start it in a process of its own, and speak docs/subjects.md to it."""
+"""Compilers under test: where their versions come from, how they are started, and what they answer."""

@@ -14,8 +14,8 @@ from flask_wtf import CSRFProtect
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from lab.service import accounts
-from lab.store.models import Role, User
+from lab.service.ops import accounts
+from lab.service.records import Role, User
 from lab.web.database import db
 
 View = TypeVar("View", bound=Callable[..., object])
@@ -95,6 +95,7 @@ def _check() -> None:
         return
     reads = request.method in ("GET", "HEAD", "OPTIONS")
     g.visitor = _identify(reads)
+    db().commit()  # The view may have slow work to do first.
     if request.endpoint is None:
         return
     for_reading = None if current_app.config["ANONYMOUS_READING"] else Role.VIEWER

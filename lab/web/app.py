@@ -12,10 +12,10 @@ from apiflask import APIFlask
 from flask import Blueprint
 from flask_bootstrap import Bootstrap5
 
+from lab.service.results.comparing import tune_collector
 from lab.settings import settings
-from lab.store.results import tune_collector
-from lab.subjects.classpath import MAX_FILE_BYTES
-from lab.subjects.diffs import MAX_DIFF_BYTES
+from lab.subjects.corpus.classpath import MAX_FILE_BYTES
+from lab.subjects.source.diffs import MAX_DIFF_BYTES
 from lab.web import access, api, display, errors
 from lab.web.database import close_db
 from lab.web.pages import (

@@ -6,18 +6,19 @@ from functools import cached_property
 
 from markupsafe import Markup, escape
 
-from lab.analysis import flow_drawing, listings
 from lab.analysis.cases import CaseResult
-from lab.service import explanations, kits
-from lab.service.explanations import Compilation
-from lab.store.models import ACTIVE, Comparison, Run
+from lab.service.measure import explanations, reproduction
+from lab.service.measure.stages.explaining import Compilation
+from lab.service.records import Comparison, Run
+from lab.web import listings
 from lab.web.database import db
+from lab.wording import flow_drawing
 
 
 @dataclass(frozen=True)
 class Side:
     label: str
-    command: str
+    command: str | None
     waiting: bool = False
     error: str | None = None
     compilation: Compilation | None = None
@@ -42,7 +43,9 @@ class Cause:
     ) -> "Cause":
         both = ("Baseline", comparison.base, base), ("Patch", comparison.candidate, candidate)
         sides = [
-            _side(label, run, result) for label, run, result in both if result and kits.has_kit(run, result)
+            _side(label, run, result)
+            for label, run, result in both
+            if result and (reproduction.has_kit(run, result) or explanations.can_explain(run, result))
         ]
         db().commit()
         return cls(sides)
@@ -57,6 +60,11 @@ class Cause:
         return listings.disassembly_diff(*(each.disassembly for each in self._pair)) if self._pair else None
 
     @cached_property
+    def decisions(self) -> listings.Diff | None:
+        sides = [each.decisions for each in self._pair]
+        return listings.lines_diff(*sides) if any(sides) else None
+
+    @cached_property
     def first_difference(self) -> tuple[str, listings.Diff] | None:
         return listings.first_difference(*(each.dumps for each in self._pair)) if self._pair else None
 
@@ -68,8 +76,12 @@ class Cause:
 
 def _side(label: str, run: Run, result: CaseResult) -> Side:
     end_of_options = ["--"] if result.case.startswith("-") else []
-    command = shlex.join(["lab", "reproduce", str(run.id), *end_of_options, result.case])
+    words = ["lab", "reproduce", str(run.id), *end_of_options, result.case]
+    command = shlex.join(words) if reproduction.has_kit(run, result) else None
     if not explanations.can_explain(run, result):
         return Side(label, command)
-    asked = explanations.request(db(), run, result.case)
-    return Side(label, command, asked.status in ACTIVE, asked.error, explanations.compilation(asked))
+    if (answer := explanations.request(db(), run, result.case)) is None:
+        return Side(label, command, waiting=True)
+    return Side(
+        label, command, error=answer.error, compilation=answer.content and Compilation(**answer.content)
+    )

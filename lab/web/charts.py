@@ -3,17 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import isclose
 from typing import Any
 
 from flask import url_for
 
 from lab.analysis.cases import CaseResult
-from lab.analysis.metrics import Metric, show_change
+from lab.analysis.metrics import Metric
 from lab.analysis.series import Reading, Shift, shifts
-from lab.service import history, tolerances
-from lab.service.history import Point
+from lab.service.catalog import tolerances
+from lab.service.results import history
+from lab.service.results.history import Point
 from lab.web.database import db
-from lab.web.display import difference
+from lab.wording.numbers import show, show_change, show_difference
 
 _LEAST_SPAN = 4  # Of a sparkline, in tolerances.
 
@@ -34,7 +36,7 @@ class Chart:
     links: Mapping[int, str]  # By job. A page's charts share them, since each is slow to make.
     points: Sequence[Point]
     readings: Sequence[Reading]
-    paired: Mapping[int, float]  # By job, the changes that its pairs were sure of.
+    is_of_totals: bool
 
     @cached_property
     def values(self) -> list[float]:
@@ -45,7 +47,7 @@ class Chart:
         """By the index of the first point at the new level. A drift is marked where it ends."""
         found = {shift.at: self._step(shift) for shift in shifts(self.metric, self.readings)}
         for index, point in enumerate(self.points):
-            if change := self.paired.get(point.job_id):
+            if self.is_of_totals and (change := point.paired_change(self.metric.name)):
                 worse = self.metric.worsening(1, 1 + change) > 0
                 found[index] = Step(point.job_id, f"{change:+.1%}", change > 0, worse)
         return dict(sorted(found.items()))
@@ -81,20 +83,23 @@ class Chart:
     def _step(self, shift: Shift) -> Step:
         before, after = shift.before, shift.after
         is_ratio = self.metric.unit == "ratio"
-        size = difference(self.metric, before, after) if is_ratio else show_change(before, after)
+        size = show_difference(self.metric, before, after) if is_ratio else show_change(before, after)
         label = f"drift of {size} from #{self.points[shift.since].job_id}" if shift.gradual else size
         worse = self.metric.worsening(before, after) > 0
         return Step(self.points[shift.at].job_id, label, after > before, worse, shift.gradual)
 
     def _point(self, index: int) -> dict[str, Any]:
         point, reading = self.points[index], self.readings[index]
+        total = point.totals[self.metric.name] if self.is_of_totals else reading.value
+        is_scaled = not isclose(total, reading.value, rel_tol=1e-4)
         return {
             "job": point.job_id,
             "url": self.links[point.job_id],
             "value": self.values[index],
             "series": str([reading.measured, self.metric.kind != "exact" and reading.cpu]),
             "lines": [
-                self.metric.show(self.values[index]),
+                show(self.metric, self.values[index]),
+                *([f"Scaled to today's cases, from {show(self.metric, total)}"] if is_scaled else []),
                 point.title[:70],
                 f"{point.at:%Y-%m-%d %H:%M %Z}, {self.corpus} v{point.corpus_version}",
                 *([point.cpu or "Several kinds of CPU"] if self.metric.kind == "timed" else []),
@@ -108,12 +113,13 @@ def charts(corpus: str, series: Sequence[tuple[Point, CaseResult | None]]) -> li
     found = []
     links = {p.job_id: url_for("results.job", job_id=p.job_id, corpus=corpus) for p, _ in series}
     metrics = {name: metric for point, _ in series for name, metric in point.metrics.items()}
-    paired = history.paired_changes(db(), [point for point, case in series if case is None])
     for name, metric in tolerances.applied(db(), corpus, metrics).items():
         having = [(point, case) for point, case in series if name in (case.metrics if case else point.totals)]
-        if measured := [(point, point.reading(name, case)) for point, case in having]:
-            points, readings = zip(*measured, strict=True)
-            found.append(Chart(metric, corpus, links, points, readings, paired.get(name, {})))
+        if points := [point for point, _ in having]:
+            of_case = [point.reading(name, case) for point, case in having if case]
+            found.append(
+                Chart(metric, corpus, links, points, of_case or history.readings(points, name), not of_case)
+            )
     return found
 
 

@@ -3,7 +3,7 @@
 from flask import g
 from sqlalchemy.orm import Session
 
-from lab.store.database import new_session
+from lab.service.records import new_session
 
 
 def db() -> Session:

@@ -5,18 +5,21 @@ from datetime import datetime
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from flask import request
+from flask import g, request
 from jinja2 import Environment
 
-from lab.analysis.comparison import count
-from lab.analysis.metrics import Metric, show_change
-from lab.analysis.reasons import gist, without_cache_paths
-from lab.service import jobs, runs
-from lab.service.browsing import BIN_EDGES, Bin
-from lab.store.columns import utcnow
-from lab.store.models import ACTIVE, BUILT_IN_SUBJECT, Corpus, Job, Role
+from lab.analysis.metrics import Metric
+from lab.service.catalog import tolerances
+from lab.service.jobs import reports, submission
+from lab.service.jobs.progress import Queue
+from lab.service.records import ACTIVE, Corpus, Job, Role, utcnow
+from lab.service.results import comparisons
+from lab.service.results.browsing import BIN_EDGES, Bin
 from lab.web import access
 from lab.web.database import db
+from lab.wording import gaps, timings
+from lab.wording.numbers import count, show, show_change, show_difference, show_timing
+from lab.wording.reasons import gist, without_cache_paths
 
 
 class Look(NamedTuple):
@@ -45,26 +48,41 @@ def equip(templates: Environment) -> None:
     templates.filters.update(
         ago=ago,
         bin_label=bin_label,
+        checked=comparisons.checked,
+        checks=comparisons.checks,
         counted=count,
+        describe_gap=gaps.describe,
         diff_mark=diff_mark,
         gist=gist,
         grouped="{:,}".format,
         outcome=outcome,
-        progress=lambda job: jobs.progress(db(), job),
+        notices=reports.notices,
+        progress=lambda job: queue().progress(job),
+        why_uncompared=gaps.why,
+        timing_methods=lambda summary: timings.methods({it.metric.name: it.timing for it in summary.metrics}),
         without_cache_paths=without_cache_paths,
     )
     templates.globals.update(
         ACTIVE=ACTIVE,
         Role=Role,
-        difference=difference,
+        can_be_measured=submission.can_be_measured,
         here=here,
         look=look,
         may=access.may,
-        metrics_of=runs.metrics,
+        metrics_of=tolerances.declared,
+        show=show,
         show_change=show_change,
+        show_difference=show_difference,
+        show_timing=show_timing,
         tone_of=tone_of,
         visitor=access.visitor,
     )
+
+
+def queue() -> Queue:
+    """One for each request, however many jobs its page lists."""
+    shared: Queue = g.setdefault("queue", Queue(db()))
+    return shared
 
 
 def look(word: str) -> Look:
@@ -80,12 +98,6 @@ def tone_of(metric: Metric, base: float | None, candidate: float | None) -> str:
     if base is None or candidate is None or base == candidate:
         return "neutral"
     return "worse" if metric.worsening(base, candidate) > 0 else "better"
-
-
-def difference(metric: Metric, base: float, candidate: float) -> str:
-    if metric.unit == "ratio":
-        return f"{(candidate - base) * 100:+.3g} points"
-    return ("+" if candidate > base else "") + metric.show(candidate - base)
 
 
 def bin_label(bin: Bin) -> str:
@@ -116,10 +128,9 @@ def here(anchor: str | None = None, **changed: object) -> str:
 def command_for(job: Job, corpus: Corpus, case: str) -> str:
     """What measures this one case again. The job's page offers the diff under that file name."""
     words = ["lab", "compare", "--corpus", corpus.name, "--method", case]
-    built_in = job.patch.subject == BUILT_IN_SUBJECT
-    words += [] if built_in else ["--subject", job.patch.subject]
+    words += ["--subject", job.patch.subject.name]
     for option, revision in (("--rev", job.patch.revision), ("--base", job.baseline.revision)):
-        words += [option, revision[:12] if built_in else revision] if revision else []
+        words += [option, revision] if revision else []
     words += ["--diff", f"job-{job.id}.diff"] if job.patch.diff_blob else []
     words += [f"--flag={flag}" for flag in job.patch.flags]
     words += [f"--base-flag={flag}" for flag in job.baseline.flags]

@@ -10,7 +10,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from lab.errors import LabError, NotFound
-from lab.service.accounts import TooManyAttempts
+from lab.service.ops.accounts import TooManyAttempts
 from lab.web.access import is_api
 
 STATUSES = {NotFound: HTTPStatus.NOT_FOUND, TooManyAttempts: HTTPStatus.TOO_MANY_REQUESTS}

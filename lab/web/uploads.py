@@ -6,8 +6,9 @@ from pathlib import Path
 from flask import request
 from werkzeug.utils import secure_filename
 
-from lab.service import corpora, schedules
-from lab.store.models import Corpus
+from lab.service.catalog import corpora
+from lab.service.nightly import schedules
+from lab.service.records import Corpus
 from lab.web.database import db
 
 _LONGEST_NAME = 120

@@ -135,3 +135,37 @@ def test_the_longest_series():
 def test_bad_series_are_refused(values, message):
     with pytest.raises(ValueError, match=message):
         detect(values)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("flat_spread", [0, 0.0003])
+@pytest.mark.parametrize(("correlation", "digits"), [(0, 9), (0, 0), (0.7, 9)])
+def test_noise_that_starts_or_stops_is_no_step(order, flat_spread, correlation, digits):
+    rng = np.random.default_rng(3)
+    alarms = 0
+    for seed in range(30):
+        flat = noisy([200] * int(rng.integers(30, 120)), seed, flat_spread)
+        loud = (200 * np.exp(log_noise(rng, rng.integers(12, 50), 0.02, correlation))).round(digits)
+        alarms += bool(step_indices([*flat, *loud][::order]))
+    assert alarms <= 1
+
+
+@pytest.mark.parametrize("flat", [0, 180, -3])
+def test_a_step_from_a_flat_stretch_to_a_noisy_one(flat):
+    assert step_indices([flat] * 70 + noisy([200] * 25)) == [70]
+
+
+def test_each_stretch_has_the_steps_that_its_own_noise_allows():
+    values = [1000] * 30 + [1001] * 30 + noisy([1001] * 20 + [1200] * 20, spread=0.02)
+    assert step_indices(values) == [30, 80]
+
+
+def test_a_few_exact_moves_in_a_row_are_no_noise():
+    assert step_indices([50] * 20 + [53, 51, 56, 52] + [52] * 20) == [20, 21, 22, 23]
+    assert step_indices([50] * 20 + [*range(51, 58)] + [57] * 20) == [*range(20, 27)]
+
+
+def test_two_modes_around_a_flat_level_are_no_step():
+    rng = np.random.default_rng(2)
+    modes = [rng.choice([99, 105], 60, p=[0.4, 0.6]) + rng.normal(0, 0.7, 60) for _ in range(10)]
+    assert [step_indices([100] * 80 + each.tolist()) for each in modes] == [[]] * 10

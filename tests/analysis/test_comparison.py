@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from lab.analysis.cases import CaseResult
-from lab.analysis.comparison import Coverage, combine, compare
+from lab.analysis.comparison import Coverage, combine, compare, excused, ranking, returning
 from lab.analysis.metrics import METRICS
+from lab.wording.headlines import headline
 
 
 def compared(base, candidate, **options):
@@ -43,7 +46,7 @@ def test_tolerances(metric, base, candidate, verdict):
 def test_a_gain_never_offsets_a_loss():
     base = [CaseResult("m", metrics={"code_size": 1000, "deopts": 100})]
     summary, _ = compared(base, [CaseResult("m", metrics={"code_size": 10, "deopts": 101})])
-    assert summary.headline == "Regression: deoptimizations +1.00%."
+    assert headline(summary) == "Regression: deoptimizations +1.00%."
 
 
 def test_totals_are_a_ratio_of_sums_and_a_mean_over_irreducible_cases():
@@ -99,10 +102,80 @@ def test_a_large_corpus_does_not_dilute_a_small_one():
     large, _ = compared(cases("code_size", 10**6), cases("code_size", 10**6 - 500))
     both = combine([small, large])
     assert (both.verdict, both.metrics[0].candidate.value) == ("regression", 10**6 - 390)
-    assert both.headline == "Regression: code size in part of the corpora, -0.05% in all."
+    assert headline(both) == "Regression: code size in part of the corpora, -0.05% in all."
 
 
 def test_a_quiet_headline_admits_what_failed_on_both_sides():
     both = [CaseResult(status, status=status) for status in ("ok", "crash", "bailout")]
-    headline = compared(both, both)[0].headline
-    assert headline == "No exact difference in 1 case. Neither side could measure 2 others."
+    sentence = headline(compared(both, both)[0])
+    assert sentence == "No exact difference in 1 case. Neither side could measure 2 others."
+
+
+def test_a_case_that_comes_back_is_compared_with_its_last_good_result():
+    steady, good = cases("code_size", 9000, 700)
+    base = [steady, CaseResult(good.case, status="crash")]
+
+    def back_at(size, **edits):
+        now = [steady, replace(good, metrics={"code_size": size}, **edits)]
+        return compared(base, now, last_good={good.case: good})
+
+    summary, [worse, fixed] = back_at(1500)
+    assert headline(summary) == "Regression: code size +8.25%."
+    assert (worse.base, worse.candidate, fixed.reason) == (700, 1500, "was: crash")
+    assert headline(back_at(700)[0]) == "Improvement: 1 case stopped failing."
+    assert back_at(1500, fingerprint="edited")[0].verdict == "improvement"
+
+
+def test_a_metric_that_went_while_a_case_was_failing_is_not_lost_when_it_comes_back():
+    good = CaseResult("m", metrics={"code_size": 70, "deopts": 1})
+    now = CaseResult("m", metrics={"code_size": 70})
+    summary, _ = compared([CaseResult("m", status="timeout")], [now], last_good={"m": good})
+    assert (summary.verdict, summary.gaps) == ("improvement", ())
+
+
+def test_only_cases_that_stop_failing_need_a_last_good_result():
+    def run(**statuses):
+        return {name: CaseResult(name, status=status) for name, status in statuses.items()}
+
+    base = run(fine="ok", back="failed", broken="crash", gone="crash")
+    assert returning(base, run(fine="ok", back="ok", broken="crash", new="ok")) == {"back"}
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_rows_that_moved_a_total_come_before_larger_percentages_that_moved_none(sign):
+    base = [*cases("code_size", 100, 100, 10**6)]
+    base += [CaseResult(name, metrics={"instructions": n}) for name, n in (("long", 90000), ("short", 1000))]
+    candidate = [*cases("code_size", 120, 85, 10**6)]
+    candidate += [
+        CaseResult(name, metrics={"instructions": n})
+        for name, n in (("long", 90000 + sign * 1800), ("short", 1000 + sign * 50))
+    ]
+    assert [row.case for row in compared(base, candidate)[1]] == ["long", "short", "m0", "m1"]
+
+
+def test_the_rows_of_an_accepted_loss_make_way_for_those_of_a_new_one():
+    base, candidate = (
+        [CaseResult("m", metrics={"code_size": size, "deopts": deopts}), CaseResult("n", status=status)]
+        for size, deopts, status in ((100, 100, "ok"), (900, 103, "crash"))
+    )
+    summary, rows = compared(base, candidate)
+    assert [row.metric for row in rows] == [None, "code_size", "deopts"]
+    rows.sort(key=ranking(excused(summary, accepted=["code_size", "failures"])))
+    assert rows[0].metric == "deopts"
+
+
+def test_a_patch_is_judged_by_the_baselines_declaration_and_an_import_by_its_own():
+    lax = {"code_size": replace(METRICS["code_size"], better="higher")}
+    base, candidate = ({"m": CaseResult("m", metrics={"code_size": size})} for size in (500, 800))
+    verdicts = [
+        compare(base, candidate, lax, base_metrics=METRICS, lost_is_regression=measured)[0].verdict
+        for measured in (True, False)
+    ]
+    assert verdicts == ["regression", "improvement"]
+
+
+def test_a_comparison_can_be_narrowed_to_some_metrics_or_to_failures():
+    base = [CaseResult("m", metrics={"code_size": 100, "deopts": 1, "instructions": 5})]
+    candidate = [CaseResult("m", metrics={"code_size": 900, "deopts": 9})]
+    found = [[row.metric for row in compared(base, candidate, only=it)[1]] for it in (["deopts"], [])]
+    assert found == [["deopts"], [None]]

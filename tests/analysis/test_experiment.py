@@ -1,6 +1,7 @@
 import random
+import time
 
-from lab.analysis import experiment
+from lab.analysis import experiment, run_times
 from lab.analysis.cases import CaseResult
 from lab.analysis.metrics import METRICS
 
@@ -17,15 +18,12 @@ def plan(stored, seed="1", same_cpu=True):
 
 
 def conduct(chosen, truth, pairs=1000):
-    noise, left = random.Random(1), iter(range(pairs, -1, -1))
+    measure = noisy_pairs(truth, asked := [])
 
-    def time_pair(cases, _candidate_first, _deadline):
-        if not next(left):
+    def time_pair(*arguments):
+        if len(asked) == pairs:
             raise experiment.OutOfTime
-        return {
-            case: {METRIC.name: tuple(side[case] * noise.gauss(1, 0.03) for side in (CASES, CASES | truth))}
-            for case in cases
-        }
+        return measure(*arguments)
 
     return experiment.conduct(chosen, time_pair, 1, "cpu")
 
@@ -57,3 +55,32 @@ def test_runs_from_different_cpus_make_no_suspects():
 def test_too_few_pairs_are_inconclusive_however_alike():
     [summary] = conduct(plan({}), {}, pairs=11).metrics
     assert (summary.verdict, summary.timing.pairs, summary.timing.interval) == ("inconclusive", 11, None)
+
+
+def noisy_pairs(truth, asked):
+    noise = random.Random(1)
+
+    def time_pair(cases, _candidate_first, _deadline):
+        asked.append(cases)
+        sides = CASES, CASES | truth
+        return {it: {METRIC.name: tuple(side[it] * noise.gauss(1, 0.03) for side in sides)} for it in cases}
+
+    return time_pair
+
+
+def test_beside_a_count_a_fluke_costs_three_pairs_and_a_slow_method_is_still_flagged():
+    slow, counted = {"p/C.m7()V": 0.9}, ["p/C.m1()V"]
+    chosen = experiment.plan(
+        "1", run(CASES), run(CASES | slow), [METRIC], tests=2, same_cpu=True, counted=counted
+    )
+    assert (experiment.examine_outliers(chosen, noisy_pairs({}, asked := []), 60), len(asked)) == ([], 3)
+    assert [it.case for it in experiment.examine_outliers(chosen, noisy_pairs(slow, []), 60)] == [*slow]
+
+
+def test_programs_that_the_budget_has_no_room_for_are_named_and_leave_no_pass(monkeypatch):
+    programs, asked = sorted(CASES)[:5], []
+    monkeypatch.setattr(time, "monotonic", lambda: sum(map(len, asked)))  # Each takes a second.
+    chosen = experiment.Plan("1", [METRIC], 1, programs, [], run(CASES))
+    for budget, verdict, gaps in (100, "unchanged", []), (60, "inconclusive", [("not_timed", 2)]):
+        found = run_times.conduct(chosen, [], noisy_pairs({}, asked), budget, "cpu")
+        assert (found.metrics[0].verdict, [(gap.kind, gap.count) for gap in found.gaps]) == (verdict, gaps)

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from lab.service.corpora import BUNDLED_JAR
+from lab.service.catalog.corpora import BUNDLED_JAR
 from tests.compiler.sessions import needs_x86
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
 

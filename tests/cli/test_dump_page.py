@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from lab.cli.dump_page import Shown, render
-from lab.compiler.pipeline import PHASES
-from lab.service.corpora import BUNDLED_JAR
+from lab.compiler.driver.pipeline import PHASES
+from lab.service.catalog.corpora import BUNDLED_JAR
 from tests.needs import require
 
 HOSTILE = "</script><img src=x onerror=alert(1)>{{ 7 * 7 }}"

@@ -11,8 +11,9 @@ from lab.compiler.classfile.classpath import ClassPath
 from lab.compiler.irtest import ANNOTATIONS
 from lab.compiler.irtest.discovery import find_tests
 from lab.errors import LabError
-from lab.service import jobs, reports, startup
-from lab.service.work import work_once
+from lab.service.jobs import reports, submission
+from lab.service.ops import startup
+from lab.service.ops.worker import work_once
 from lab.store.database import transaction
 from scripts.build_jars import SUITE, build
 from tests.java import compile_java, tool
@@ -101,7 +102,7 @@ def failures(**request):
     """Of a job that this process works on, so that it can be denied a JDK."""
     startup.prepare()
     with transaction() as session:
-        job_id = jobs.submit(session, jobs.JobRequest(**request)).id
+        job_id = submission.submit(session, submission.JobRequest(**request)).id
     while work_once("test"):
         pass
     with transaction() as session:

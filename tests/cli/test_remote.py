@@ -13,11 +13,11 @@ from werkzeug.serving import make_server
 
 from lab.cli import remote
 from lab.errors import LabError
-from lab.service import accounts
-from lab.service.builds import BuildRequest
-from lab.service.corpora import CorpusRequest
-from lab.service.imports import ImportRequest
-from lab.service.jobs import JobRequest
+from lab.service.catalog.builds import BuildRequest
+from lab.service.catalog.corpora import CorpusRequest
+from lab.service.jobs.imports import ImportRequest
+from lab.service.jobs.submission import JobRequest
+from lab.service.ops import accounts
 from lab.web.app import create_app
 from tests.scripted.fixtures import Checkout, only_sqlite
 from tests.servers import free_port

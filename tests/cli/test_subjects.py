@@ -49,3 +49,12 @@ def test_an_import_warns_and_is_stored_once(scripted_lab, command, tmp_path):
     code, _, err = command(*arguments)
     assert code == 2
     assert "r.json is neither JMH's JSON nor an LNT report" in err
+
+
+def test_an_import_is_a_gate_only_if_asked(scripted_lab, command, tmp_path):
+    def exit_code(revision, size, *options):
+        (file := tmp_path / "r.json").write_bytes(lnt2({"name": "t", "code_size": size}))
+        return command("import", file, "--subject", "suite", "--rev", revision, *options)[0]
+
+    assert [exit_code("b", 100, "--gate"), exit_code("c", 900), exit_code("d", 2000, "--gate")] == [0, 0, 1]
+    assert exit_code("a", 9000, "--gate", "--before", "b") == 0

@@ -5,10 +5,10 @@ import io
 import pytest
 
 from lab.compiler.classfile.classpath import ClassPath
+from lab.compiler.driver.machine import Machine
+from lab.compiler.driver.pipeline import Compilation
 from lab.compiler.flags import Flags
-from lab.compiler.pipeline import Compilation
-from lab.compiler.programs import Machine
-from lab.compiler.runtime.native.processor import can_run_compiled_code
+from lab.compiler.vm.compiled.processor import can_run_compiled_code
 
 needs_x86 = pytest.mark.skipif(not can_run_compiled_code(), reason="compiled code runs only on x86-64")
 

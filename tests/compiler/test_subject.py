@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from lab.compiler.pipeline import PHASES
+from lab.compiler.driver.pipeline import PHASES
 from lab.compiler.subject import Subject
 from scripts.build_jars import PROGRAMS
 from tests.compiler.sessions import needs_x86

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sqlalchemy import select
 
-from lab.service import broker
+from lab.service.measure import broker
 from lab.store.models import Shard, Status
 from tests.faults.labs import BEAT, call
 from tests.servers import wait_until

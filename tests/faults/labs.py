@@ -14,10 +14,13 @@ import pytest
 from sqlalchemy import func, select
 
 from lab.cli.remote import RemoteLab
-from lab.service import accounts, corpora, fleet, jobs
+from lab.service.catalog import corpora
+from lab.service.jobs import submission
+from lab.service.measure import fleet
+from lab.service.ops import accounts
 from lab.store import database, results
 from lab.store.models import Alert, Job
-from lab.subjects import source
+from lab.subjects.source import tree
 from tests.processes import arguments, descendants, is_gone
 from tests.scripted.fixtures import COMPILER, PROGRAMS, Checkout, ScriptedLab, write_jar
 from tests.servers import free_port, postgres_server, redis_server, wait_until
@@ -87,10 +90,10 @@ class Lab:
         for name in [name for name in os.environ if name.startswith("LAB_")]:
             patch.delenv(name)
         checkout = Checkout.scripted(folder / "checkout")
-        common = {"HOME": folder / "home", "REPOSITORY": checkout.root, "TIMING_SECONDS": 0}
+        common = {"HOME": folder / "home", "REPOSITORY": checkout.root, "TIMING_SECONDS": 0, "CHECKS": "none"}
         for name, value in (common | {"LEASE_SECONDS": LEASE_SECONDS} | variables).items():
             patch.setenv(f"LAB_{name}", str(value))
-        patch.setattr(source, "INSTALLED", COMPILER)
+        patch.setattr(tree, "INSTALLED", COMPILER)
         database.migrate()
         stack.callback(database.engine().dispose)
         call(corpora.add, corpora.CorpusRequest("faults", [write_jar(folder / "faults.jar", CORPUS)]))
@@ -111,7 +114,7 @@ class Lab:
         """A regression, of which neither side has been measured before."""
         both = ["-XX:Misbehave=pause,*", f"-XX:Misbehave=never,{next(self.numbers)}"]
         flags = [*both, "-XX:-ProfileExceptionHandlers", *flags]
-        return self.api.submit(jobs.JobRequest(corpora=["faults"], flags=flags, base_flags=both))
+        return self.api.submit(submission.JobRequest(corpora=["faults"], flags=flags, base_flags=both))
 
     def has_ended(self, job):
         return ScriptedLab().report(job).ended

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 from sqlalchemy import select
 
-from lab.service import fleet
+from lab.service.measure import fleet
 from lab.store.models import ACTIVE, Shard
 from tests.faults.faults import FAULTS
 from tests.faults.labs import CASES, call, served_lab, team_lab

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from lab.service import fleet, startup, sweeper
+from lab.service.measure import fleet
+from lab.service.ops import startup, sweeper
 from lab.store.database import transaction
 from lab.store.models import Shard
-from lab.subjects.sandbox import isolation
+from lab.subjects.sandbox.confinement import isolation
 from tests.scripted.fixtures import CASES, only_sqlite
 from tests.servers import postgres_program, running, wait_until
 
@@ -84,12 +85,12 @@ FREEZES_IN_A_TRANSACTION = """
 import time
 from celery import signals
 import workers.celery
-from lab.service import fleet, leases
+from lab.service.measure import fleet, leases
 from lab.store.database import transaction
 
 signals.worker_init.send(type("Worker", (), {"options": {}})())
 with transaction() as session:
-    lease = leases.claim(session, "frozen", fleet.SUBJECTS)
+    lease = leases.claim(session, "frozen", fleet.offered_here())
 with transaction() as session:
     leases.renew(session, lease, 0)
     print(lease.shard_id, flush=True)

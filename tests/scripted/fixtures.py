@@ -10,10 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from lab.service import corpora, jobs, reports, startup
-from lab.service.work import work_once
+from lab.service.catalog import corpora, patches, subjects
+from lab.service.jobs import reports, submission
+from lab.service.ops import startup
+from lab.service.ops.worker import work_once
 from lab.store.database import engine, transaction
-from lab.subjects import source
+from lab.store.models import Job, JobKind, Priority
+from lab.subjects.kinds import jit
+from lab.subjects.source import tree
+from tests.scripted.rules import rules_of_the_service
 
 COMPILER = Path(__file__).parent / "compiler"
 PROGRAMS = {
@@ -22,6 +27,7 @@ PROGRAMS = {
     "p/Util.class": {"small()V": 2, "large()V": 400},
 }
 CASES = 7  # Five methods, one loop entry and one program.
+OFFERS = [jit.NATIVE, jit.INTERPRETED]
 
 only_sqlite = pytest.mark.parametrize("lab_environment", ["sqlite"], indirect=True)
 
@@ -80,7 +86,7 @@ def checkout(tmp_path, monkeypatch):
 def real_checkout(checkout):
     """The real compiler as it is on disk, committed, so that a test does not depend on what has been."""
     shutil.rmtree(checkout.root / "lab")
-    source.Source.installed().write(checkout.root)
+    tree.Source.installed().write(checkout.root)
     checkout.commit("Take the real compiler")
     return checkout
 
@@ -90,7 +96,24 @@ class ScriptedLab:
 
     def submit(self, **request):
         with transaction() as session:
-            return jobs.submit(session, jobs.JobRequest(**request)).id
+            return submission.submit(session, submission.JobRequest(**request)).id
+
+    def submit_like_a_night(self, flags, history=None):
+        """At a schedule's priority, against the same compiler with no flags."""
+        subject_id, kind = subjects.open_kind("jit")
+        head = kind.resolve("HEAD")
+        drafts = kind.with_flags(head, flags), head
+        with transaction() as session:
+            patch, baseline = (patches.store(session, subject_id, draft) for draft in drafts)
+            job = Job(
+                kind=JobKind.TRIAL,
+                title="",
+                patch=patch,
+                baseline=baseline,
+                priority=Priority.SCHEDULE,
+                history=history,
+            )
+            return submission.measure(session, job, [corpora.latest(session, corpora.BUNDLED)]).id
 
     def work(self):
         """Do every shard, and return how many there were."""
@@ -113,9 +136,10 @@ class ScriptedLab:
 
 @pytest.fixture
 def scripted_lab(lab_environment, checkout, tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "INSTALLED", COMPILER)
+    monkeypatch.setattr(tree, "INSTALLED", COMPILER)
     monkeypatch.setattr(corpora, "BUNDLED_JAR", write_jar(tmp_path / "programs.jar", PROGRAMS))
-    startup.prepare()
     database = engine()
-    yield ScriptedLab()
+    with rules_of_the_service(database):
+        startup.prepare()
+        yield ScriptedLab()
     database.dispose()

@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import select, update
 
 from lab.errors import LabError, NotFound
-from lab.service import accounts
+from lab.service.ops import accounts
 from lab.store.columns import utcnow
 from lab.store.database import migrate, new_session, transaction
 from lab.store.models import Base, LoginLink, Role, SignInAttempt

@@ -4,9 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lab.service import alerts, comparisons, corpora, schedules, sweeper, tolerances
-from lab.service.corpora import CorpusRequest
-from lab.service.tolerances import Limits
+from lab.service.catalog import corpora, tolerances
+from lab.service.catalog.corpora import CorpusRequest
+from lab.service.catalog.tolerances import Limits
+from lab.service.jobs import driver
+from lab.service.nightly import schedules
+from lab.service.ops import sweeper
+from lab.service.triage import alerts
 from lab.store.models import AlertState
 from tests.scripted.fixtures import PROGRAMS, only_sqlite, write_jar
 
@@ -110,7 +114,7 @@ def test_redelivery_makes_no_second_alert_and_undoes_no_decision(scripted_lab):
     job = scripted_lab.compare(flags=[NO_PRUNING]).job
     scripted_lab.call(alerts.set_state, 1, AlertState.INVALID)
     with ThreadPoolExecutor(4) as workers:
-        list(workers.map(lambda _: (scripted_lab.call(comparisons.settle, job), sweeper.sweep()), range(4)))
+        list(workers.map(lambda _: (scripted_lab.call(driver.advance, job), sweeper.sweep()), range(4)))
     assert scripted_lab.compare(flags=[NO_PRUNING]).verdict == "regression"
     assert states(scripted_lab) == ["invalid"]
 

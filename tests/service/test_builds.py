@@ -1,14 +1,23 @@
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
+from lab.analysis import timing
 from lab.errors import LabError
-from lab.service import alerts, bisections, builds, corpora, fleet, history, jobs, schedules, startup
-from lab.service.builds import BuildRequest
-from lab.service.corpora import CorpusRequest
+from lab.service.catalog import builds, corpora
+from lab.service.catalog.builds import BuildRequest
+from lab.service.catalog.corpora import CorpusRequest
+from lab.service.jobs import lists
+from lab.service.measure import fleet
+from lab.service.nightly import bisections, schedules
+from lab.service.ops import startup
+from lab.service.results import history
+from lab.service.triage import alerts
 from lab.store.database import engine
+from lab.web.app import create_app
 from tests.java import compile_java
 from tests.jdks import jdk25
 from tests.needs import require
@@ -17,6 +26,13 @@ from tests.scripted.fixtures import ScriptedLab, only_sqlite
 EXAMPLE = Path(__file__).parents[2] / "examples/gcc_sizes.py"
 RESOURCES = Path(__file__).parents[2] / "lab/corpora/programs/Resources.java"
 C_SOURCE = "int sum(int *v, int n) { int s = 0; for (int i = 0; i < n; i++) s += v[i]; return s; }\n"
+SUMS = """public class Sums {
+    static void add(byte[] to, byte[] from) { for (int i = 0; i < to.length; i++) to[i] += from[i]; }
+    public static void main(String[] none) {
+        byte[] to = new byte[4096], from = new byte[4096];
+        for (int i = 0; i < 20000; i++) add(to, from);
+    }
+}"""
 
 
 @pytest.fixture
@@ -88,9 +104,7 @@ def test_a_build_made_again_in_place_is_a_new_patch_each_night(scripted_lab, gcc
     assert [night(), night()] == ["inconclusive", "unchanged"]
     gcc.write_text(gcc.read_text().replace("*flags,", '*flags, "-O0",'))
     assert night() == "regression"
-    assert not scripted_lab.call(
-        lambda session: bisections.is_called_for(session, jobs.recent(session).items[0])
-    )
+    assert not scripted_lab.call(lambda session: bisections.is_possible(lists.recent(session).items[0]))
     first, _, last = (point.totals["file_size"] for point in scripted_lab.call(history.series, "gcc", "c"))
     assert first < last
 
@@ -109,11 +123,27 @@ def test_what_cannot_be_registered_or_measured_is_refused(scripted_lab, gcc, tmp
         ({"subject": "clang"}, "no subject 'clang'. This lab has: jit, gcc"),
         ({"subject": "gcc", "rev": "14"}, "no build '14'. It has: system"),
         ({"subject": "gcc"}, "nothing to be compared with"),
-        ({"subject": "gcc", "diff": "--- a"}, "Only the built-in JIT takes a diff"),
+        ({"subject": "gcc", "diff": "--- a"}, "Only the built-in JIT and compilers from git take a diff"),
         ({"corpora": ["c"]}, "jit needs classes"),
     ]:
         with pytest.raises(LabError, match=cause):
             scripted_lab.submit(**request)
+
+
+@only_sqlite
+def test_smaller_code_that_is_slower_on_hotspot_is_a_regression(lab_environment, monkeypatch):
+    lab, flags = ScriptedLab(), ["-XX:-UseSuperWord", "-XX:LoopUnrollLimit=0"]
+    startup.prepare()
+    lab.call(corpora.add, CorpusRequest("sums", [compile_java(SUMS)], mains=["Sums"]))
+    lab.call(builds.register, BuildRequest(subject="hotspot", name="25", folder=str(jdk25().home)))
+    untimed = lab.compare(subject="hotspot", corpora=["sums"], flags=flags)
+    assert untimed.headline.endswith("The code is smaller, and its speed was not judged.")
+    monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
+    monkeypatch.setattr(timing, "METHOD_PAIRS", 0)
+    assert lab.compare(subject="hotspot", corpora=["sums"], flags=flags).headline.startswith(
+        "Regression: run time +"
+    )
+    engine().dispose()
 
 
 @only_sqlite
@@ -137,6 +167,13 @@ def test_the_lab_finds_what_pruning_handlers_gave_hotspot_and_is_quiet_otherwise
         if (each.case, each.verdict) == ("programs/Resources.use(I)I in programs/Resources", "regression")
     }
     assert its_losses == {"code_size", "handlers_pruned", "allocations_eliminated"}
+
+    page, case = create_app().test_client(), {"name": "programs/Resources.use(I)I in programs/Resources"}
+    page.get(f"/jobs/{report.job}/case", query_string=case)
+    lab.work()
+    shown = page.get(f"/jobs/{report.job}/case", query_string=case).text
+    assert re.search(r'class="removed" *>does not allocate programs.Resources\$Resource', shown)
+    assert re.search(r'class="added" *>\w+ +call +ADDRESS<span[^>]*> ; runtime_call .*new_instance', shown)
 
     assert "Unrecognized VM option 'Nonsense'" in lab.compare(flags=["-XX:+Nonsense"], **sides).error
     engine().dispose()

@@ -1,9 +1,11 @@
+import zipfile
+
 import pytest
 
 from lab.errors import LabError
-from lab.service import corpora
-from lab.service.corpora import CorpusRequest
-from lab.subjects import classpath
+from lab.service.catalog import corpora
+from lab.service.catalog.corpora import CorpusRequest
+from lab.subjects.corpus import classpath
 from tests.scripted.fixtures import only_sqlite, write_jar
 
 
@@ -28,6 +30,17 @@ def test_expected_output_may_be_saved_on_windows(scripted_lab, tmp_path):
     jar = write_jar(tmp_path / "w.jar", {"M.class": {"main()V": 1}, "M.expected": "\ufeffhello\r\n"})
     scripted_lab.call(corpora.add, CorpusRequest("w", [jar]))
     assert scripted_lab.compare(corpora=["w"], flags=["-XX:Rounds=2"]).cases.compared == 2
+
+
+@only_sqlite
+def test_a_spring_boot_jars_libraries_are_its_dependencies(scripted_lab, tmp_path):
+    library = write_jar(tmp_path / "library.jar", {"L.class": {"m()V": 1}})
+    app = write_jar(tmp_path / "app.jar", {"A.class": {"m()V": 1}})
+    named = scripted_lab.call(corpora.add, CorpusRequest("named", [app], [library]))
+    with zipfile.ZipFile(app, "a") as jar:
+        jar.write(library, "BOOT-INF/lib/library.jar")
+    held = scripted_lab.call(corpora.add, CorpusRequest("held", [app]))
+    assert (held.classpath, held.case_count) == (named.classpath, 1)
 
 
 @only_sqlite

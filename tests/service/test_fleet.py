@@ -1,7 +1,8 @@
 from sqlalchemy import update
 
-from lab.service import broker, fleet, leases
-from lab.store.models import Patch, Worker
+from lab.service.measure import broker, fleet, leases
+from lab.store.models import Run, Worker
+from tests.scripted.fixtures import OFFERS
 
 
 def waiting():
@@ -26,7 +27,7 @@ def test_a_message_waits_for_each_idle_slot_with_a_shard_however_often_workers_a
 def test_a_busy_slot_is_sent_no_message(scripted_lab):
     lab = scripted_lab
     lab.submit(flags=["-XX:Rounds=2"])
-    lab.call(leases.claim, "one slot", fleet.SUBJECTS)
+    lab.call(leases.claim, "one slot", OFFERS)
     lab.call(fleet.heartbeat, "one slot", 1)
     lab.call(fleet.wake)
     assert waiting() == 0
@@ -35,10 +36,10 @@ def test_a_busy_slot_is_sent_no_message(scripted_lab):
 def test_all_are_woken_for_a_build_that_only_some_workers_have(scripted_lab):
     lab = scripted_lab
     lab.submit(flags=["-XX:Rounds=2"])
-    lab.call(lambda session: session.execute(update(Patch).values(subject="gcc", source_hash="content")))
+    lab.call(lambda session: session.execute(update(Run).values(needs="content")))
 
     def woken_once_it_is_with(worker):
-        has_it = update(Worker).filter_by(name=worker).values(builds={"gcc/default": "content"})
+        has_it = update(Worker).filter_by(name=worker).values(offers={"gcc/default": "content"})
         lab.call(lambda session: session.execute(has_it))
         lab.call(fleet.wake)
         return waiting()

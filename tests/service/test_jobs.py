@@ -2,8 +2,12 @@ import pytest
 from sqlalchemy import func, select
 
 from lab.errors import LabError
-from lab.service import alerts, comparisons, corpora, jobs
-from lab.service.corpora import CorpusRequest
+from lab.service.catalog import corpora
+from lab.service.catalog.corpora import CorpusRequest
+from lab.service.jobs import lists, submission
+from lab.service.jobs.progress import Progress
+from lab.service.results import comparisons
+from lab.service.triage import alerts
 from lab.store.database import get, transaction
 from lab.store.models import AlertState, Base, Comparison, Run
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
@@ -34,7 +38,7 @@ def test_a_regression_is_measured_explained_and_alerted_once(scripted_lab):
     ]
     assert report.metrics["freq_accuracy_observed"].candidate == 0.75
     assert report.metrics["compile_time"].verdict == "inconclusive"
-    assert report.progress == jobs.Progress(2 * CASES, 2 * CASES, "Done")
+    assert report.progress == Progress(2 * CASES, 2 * CASES, "Done")
 
     again = scripted_lab.report(scripted_lab.submit(flags=[NO_PRUNING]))
     assert (again.status, again.changes) == ("done", report.changes), "nothing is measured twice"
@@ -125,6 +129,7 @@ def test_the_default_baseline(scripted_lab, checkout):
         return scripted_lab.report(scripted_lab.submit(**request)).baseline
 
     assert baseline() == fork[:10]
+    assert "The baseline is where the branch left main" in scripted_lab.report(1).notices[0]
     assert baseline(rev="main") == first[:10]
     assert baseline(flags=[NO_PRUNING]) == tip[:10]
     assert baseline(base="main~1", base_flags=[NO_PRUNING]) == f"{first[:10]} {NO_PRUNING}"
@@ -171,20 +176,20 @@ def test_several_corpora_add_up_and_changes_come_in_pages(scripted_lab, checkout
 
 def test_cancelling_spares_a_shared_run_and_retrying_finishes_the_job(scripted_lab):
     cancelled, other = scripted_lab.submit(flags=[NO_PRUNING]), scripted_lab.submit(flags=["-XX:Rounds=2"])
-    scripted_lab.call(jobs.cancel, cancelled)
+    scripted_lab.call(submission.cancel, cancelled)
     scripted_lab.work()
     assert scripted_lab.report(cancelled).status == "cancelled"
     assert scripted_lab.report(other).verdict == "unchanged"
     assert scripted_lab.call(get, Run, 1).status == "cancelled"
     with pytest.raises(LabError, match="already ended"):
-        scripted_lab.call(jobs.cancel, other)
+        scripted_lab.call(submission.cancel, other)
     with pytest.raises(LabError, match="Only a failed or cancelled job"):
-        scripted_lab.call(jobs.retry, other)
+        scripted_lab.call(submission.retry, other)
 
-    scripted_lab.call(jobs.retry, cancelled)
+    scripted_lab.call(submission.retry, cancelled)
     assert scripted_lab.work() == 4, "list, profile, programs and methods, of the patch alone"
     assert scripted_lab.report(cancelled).verdict == "regression"
-    assert [job.id for job in scripted_lab.call(jobs.recent).items] == [other, cancelled]
+    assert [job.id for job in scripted_lab.call(lists.recent).items] == [other, cancelled]
 
 
 @only_sqlite

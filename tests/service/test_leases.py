@@ -1,19 +1,24 @@
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import update
 
-from lab.service import alerts, fleet, jobs, leases, stages, sweeper, work
+from lab.service.catalog import corpora
+from lab.service.measure import leases
+from lab.service.measure.stages import measuring
+from lab.service.ops import sweeper, worker
+from lab.service.triage import alerts
 from lab.store.columns import utcnow
 from lab.store.database import get
-from lab.store.models import Priority, Run, Shard
-from tests.scripted.fixtures import CASES, only_sqlite
+from lab.store.models import Run, Shard
+from tests.scripted.fixtures import CASES, OFFERS, only_sqlite, write_jar
 
 NO_PRUNING = ["-XX:-ProfileExceptionHandlers"]
 
 
-def claim(lab, subjects=fleet.SUBJECTS):
-    return lab.call(leases.claim, "frozen", subjects)
+def claim(lab, offers=OFFERS):
+    return lab.call(leases.claim, "frozen", offers)
 
 
 def expire_and_sweep(lab):
@@ -62,9 +67,9 @@ def test_workers_that_race_do_each_shard_once(scripted_lab):
 
 
 def test_a_person_overtakes_a_nightly_and_lifts_the_run_that_they_share(scripted_lab):
-    scripted_lab.call(jobs.submit, jobs.JobRequest(flags=NO_PRUNING), priority=Priority.SCHEDULE)
+    scripted_lab.submit_like_a_night(NO_PRUNING)
     scripted_lab.submit(flags=["-XX:Rounds=2"])
-    assert claim(scripted_lab, subjects=["hotspot"]) is None
+    assert claim(scripted_lab, offers=["a JDK"]) is None
     patches = [
         scripted_lab.call(lambda s: get(s, Run, claim(scripted_lab).run_id).patch.flags) for _ in range(3)
     ]
@@ -74,7 +79,7 @@ def test_a_person_overtakes_a_nightly_and_lifts_the_run_that_they_share(scripted
 @only_sqlite
 def test_the_sweeper_ends_a_job_whose_last_worker_died_before_comparing(scripted_lab, monkeypatch):
     job = scripted_lab.submit(flags=NO_PRUNING)
-    monkeypatch.setattr(work.comparisons, "settle_jobs_of", lambda run_id: None)
+    monkeypatch.setattr(worker.driver, "advance_jobs_of", lambda run_id: None)
     scripted_lab.work()
     assert scripted_lab.report(job).progress.activity == "Comparing"
     sweeper.sweep()
@@ -84,6 +89,49 @@ def test_the_sweeper_ends_a_job_whose_last_worker_died_before_comparing(scripted
 @only_sqlite
 def test_a_patch_that_hangs_everywhere_is_given_up(scripted_lab, monkeypatch):
     monkeypatch.setenv("LAB_CASE_SECONDS", "1")
-    monkeypatch.setattr(stages, "MAX_TIMEOUTS_A_SHARD", 1)
+    monkeypatch.setattr(measuring, "MAX_TIMEOUTS_A_SHARD", 1)
     report = scripted_lab.compare(flags=["-XX:Misbehave=hang,*"], method="p/Util.*")
     assert (report.status, report.error[:25]) == ("failed", "Given up after 1 timeouts")
+
+
+def test_a_lease_that_is_renewed_after_the_sweeper_saw_it_expire_is_not_taken_back(scripted_lab, monkeypatch):
+    scripted_lab.submit(flags=NO_PRUNING)
+    lease, expired = claim(scripted_lab), leases.expired
+
+    def renewed_meanwhile(session):
+        late = expired(session)
+        assert len(late) == 1
+        scripted_lab.call(leases.renew, lease, 0)
+        return late
+
+    monkeypatch.setattr(leases, "expired", renewed_meanwhile)
+    expire_and_sweep(scripted_lab)
+    assert scripted_lab.call(get, Shard, lease.shard_id).status == "running"
+
+
+@pytest.mark.parametrize("lab_environment", ["postgresql"], indirect=True)
+def test_jobs_that_share_their_runs_the_other_way_round_are_all_accepted(scripted_lab):
+    def submit(number):
+        one, other = [f"-XX:Misbehave=none,{number // 4}"], [f"-XX:Misbehave=other,{number // 4}"]
+        return (
+            scripted_lab.submit(flags=one, base_flags=other)
+            if number % 2
+            else scripted_lab.submit(flags=other, base_flags=one)
+        )
+
+    with ThreadPoolExecutor(8) as people:
+        assert len(set(people.map(submit, range(32)))) == 32
+    assert scripted_lab.call(lambda session: session.query(Run).count()) == 16
+
+
+@only_sqlite
+def test_a_shard_holds_one_long_reply_at_a_time(scripted_lab, tmp_path):
+    jar = write_jar(tmp_path / "many.jar", {"M.class": {f"m{number}()V": 1 for number in range(20)}})
+    scripted_lab.call(corpora.add, corpora.CorpusRequest("many", [jar]))
+    job = scripted_lab.submit(corpora=["many"], flags=["-XX:Misbehave=verbose,*"])
+    tracemalloc.start()
+    scripted_lab.work()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert scripted_lab.report(job).cases.compared == 20
+    assert peak < 8 * 2**22, "each reply has 4 MiB"

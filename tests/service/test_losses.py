@@ -2,8 +2,10 @@
 
 import pytest
 
-from lab.service import alerts, imports, jobs, nights, schedules
-from lab.service.imports import ImportRequest
+from lab.service.jobs import imports, lists
+from lab.service.jobs.imports import ImportRequest
+from lab.service.nightly import nights, schedules
+from lab.service.triage import alerts
 from lab.store.models import AlertState
 from tests.scripted.fixtures import only_sqlite
 from tests.subjects.imported.files import benchmark, jmh, score
@@ -33,7 +35,7 @@ def night(scripted_lab, checkout):
 @pytest.fixture
 def imported(scripted_lab):
     def store(*levels, base=None):
-        rev = f"r{scripted_lab.call(jobs.recent).total}"
+        rev = f"r{scripted_lab.call(lists.recent).total}"
         data = jmh(*(benchmark(f"p.B.m{n}", score("ops/s", [x - 1, x, x + 1])) for n, x in enumerate(levels)))
         job, _ = scripted_lab.call(
             imports.store, ImportRequest(subject="s", rev=rev, base=base), "r.json", data
@@ -62,7 +64,7 @@ def test_an_accepted_slowdown_covers_that_change_and_no_other(scripted_lab, chec
     assert merged.headline.startswith("No new regression. Accepted earlier: compile time")
     timing(False)
     last = [night() for _ in range(2)][-1]
-    assert scripted_lab.call(jobs.recent).items[0].id == last.job, "it does not come back as a trend"
+    assert scripted_lab.call(lists.recent).items[0].id == last.job, "it does not come back as a trend"
     assert states(scripted_lab) == ["accepted", "open"]
 
 

@@ -2,9 +2,12 @@ from itertools import pairwise
 
 import pytest
 
-from lab.service import alerts, corpora, jobs, nights, schedules
-from lab.service.corpora import CorpusRequest
-from lab.service.schedules import ScheduleRequest
+from lab.service.catalog import corpora
+from lab.service.catalog.corpora import CorpusRequest
+from lab.service.jobs import lists
+from lab.service.nightly import levels, nights, schedules, trends
+from lab.service.nightly.schedules import ScheduleRequest
+from lab.service.triage import alerts
 from lab.store.models import AlertState
 from tests.scripted.fixtures import PROGRAMS, Checkout, only_sqlite, write_jar
 
@@ -47,7 +50,7 @@ def test_bisecting_steps_over_a_broken_commit_and_a_small_loss(scripted_lab, che
     alert = the_alert(scripted_lab)
     assert (alert.job_id, alert.culprits) == (regression.job, [culprit])
     assert alert.cause == f'Caused by {culprit[:10]} "Make it EXPANSION = 5".'
-    assert "failed" in [job.status for job in scripted_lab.call(jobs.recent).items]
+    assert "failed" in [job.status for job in scripted_lab.call(lists.recent).items]
 
 
 @only_sqlite
@@ -79,7 +82,7 @@ def test_a_failure_is_bisected_on_its_own_case_without_writing_to_the_checkout(
     night(scripted_lab)
 
     assert the_alert(scripted_lab).culprits == [culprit]
-    assert scripted_lab.report(scripted_lab.call(jobs.recent).items[0].id).progress.total == 2
+    assert scripted_lab.report(scripted_lab.call(lists.recent).items[0].id).progress.total == 2
     assert files() == untouched
 
 
@@ -181,3 +184,29 @@ def test_a_method_that_a_new_corpus_version_added_is_watched_from_then_on(script
         commit(checkout, f"({old} if", f"({new} if", "subject.py")
         assert night(scripted_lab).verdict == "unchanged"
     assert the_alert(scripted_lab).job.title == f"nightly: code size since job {since}"
+
+
+@only_sqlite
+def test_a_night_that_cannot_be_followed_up_says_so_and_holds_up_no_other(
+    scripted_lab, checkout, monkeypatch
+):
+    def broken(_session, job):
+        raise KeyError(job.id)
+
+    monkeypatch.setattr(trends, "examine", broken)
+    first = night(scripted_lab)
+    culprit = commit(checkout, "EXPANSION = 4", "EXPANSION = 5")
+    night(scripted_lab)
+    assert first.notices == ["The lab failed to look into this: KeyError(1)."]
+    assert the_alert(scripted_lab).culprits == [culprit]
+
+
+@only_sqlite
+def test_a_bisection_that_breaks_ends_and_says_so(scripted_lab, checkout, monkeypatch):
+    night(scripted_lab)
+    commit(checkout, "EXPANSION = 4", "EXPANSION = 5")
+    harmless(checkout)
+    monkeypatch.setattr(levels, "of_step", lambda *_: 1 / 0)
+    night(scripted_lab)
+    alert = the_alert(scripted_lab)
+    assert (alert.culprits, "ZeroDivisionError" in alert.cause) == ([], True)

@@ -13,9 +13,12 @@ from threading import Thread
 import pytest
 
 from lab.errors import LabError
-from lab.service import alerts, comparisons, nights, notifications, runs, schedules
-from lab.service.notifications import Endpoint
-from lab.service.work import work_once
+from lab.service.jobs import driver
+from lab.service.measure import runs
+from lab.service.nightly import nights, schedules
+from lab.service.ops.worker import work_once
+from lab.service.triage import alerts, notifications
+from lab.service.triage.notifications import Endpoint
 from lab.store.columns import utcnow
 from lab.store.database import transaction
 from tests.scripted.fixtures import only_sqlite
@@ -88,8 +91,10 @@ def test_a_failed_night_that_turns_out_to_regress_is_told_as_that_too(scripted_l
     with transaction() as session:
         job = schedules.run_now(session, 1)
         runs.fail(session, job.comparisons[0].candidate, "Its worker died.")
-        comparisons.settle(session, job.id)
+        driver.advance(session, job.id)
     for _ in range(2):
+        nights.follow_up()
+        scripted_lab.work()
         Endpoint(webhook.url, 1).deliver()
         scripted_lab.call(schedules.run_now, 1)
         scripted_lab.work()
@@ -126,3 +131,20 @@ def test_a_wrong_url_is_named_without_its_secret(monkeypatch):
     monkeypatch.setenv("LAB_NOTIFY_URLS", "nonsense://secret")
     with pytest.raises(LabError, match=r"^URL 1 of LAB_NOTIFY_URLS is not one that Apprise can send to\.$"):
         notifications.endpoints()
+
+
+@only_sqlite
+def test_a_notification_names_what_was_not_compared(scripted_lab, checkout, webhook):
+    scripted_lab.call(
+        schedules.save, schedules.ScheduleRequest(flags=["-XX:Misbehave=crash,p/Util.small()V"]), 1
+    )
+    for old, new in (("= 4", "= 5"), ("= 5", "= 6")):
+        checkout.edit(old, new)
+        checkout.commit("Grow the code")
+        scripted_lab.call(schedules.run_now, 1)
+        scripted_lab.work()
+    Endpoint(webhook.url, 1).deliver()
+    assert (
+        "1 case failing on both sides, and not compared: p/Util.small()V."
+        in webhook.received.get_nowait()["message"]
+    )

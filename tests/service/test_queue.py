@@ -1,9 +1,10 @@
 from sqlalchemy import update
 
-from lab.service import fleet, jobs, leases
-from lab.service.work import work_once
-from lab.store.models import Priority, Run
-from tests.scripted.fixtures import CASES, only_sqlite
+from lab.service.jobs import submission
+from lab.service.measure import fleet, leases
+from lab.service.ops.worker import work_once
+from lab.store.models import Run
+from tests.scripted.fixtures import CASES, OFFERS, only_sqlite
 
 
 def outlook(lab, job):
@@ -20,11 +21,11 @@ def test_position_and_time_left_count_what_goes_first(scripted_lab):
     assert outlook(lab, first) == (None, None)
     lab.call(lambda session: session.execute(update(Run).values(worker_seconds=100)))
 
-    night = lab.call(jobs.submit, jobs.JobRequest(flags=["-XX:Rounds=3"]), priority=Priority.SCHEDULE).id
+    night = lab.submit_like_a_night(["-XX:Rounds=3"])
     assert outlook(lab, night) == (1, 50)
     person = lab.submit(flags=["-XX:Rounds=4"], base_flags=["-XX:Rounds=5"])
     assert [outlook(lab, person), outlook(lab, night)] == [(1, 100), (2, 150)]
-    lab.call(jobs.cancel, person)
+    lab.call(submission.cancel, person)
     assert outlook(lab, night) == (1, 50)
     lab.call(fleet.leave, "two slots")
     assert outlook(lab, night) == (1, None)
@@ -43,13 +44,13 @@ def test_the_first_run_of_a_corpus_goes_by_its_own_shards(scripted_lab):
 def test_a_worker_keeps_to_the_side_that_it_has_started_but_not_to_a_later_job(scripted_lab):
     scripted_lab.submit(flags=["-XX:Rounds=2"])
     scripted_lab.submit(flags=["-XX:Rounds=3"], base_flags=["-XX:Rounds=4"])
-    taken = [scripted_lab.call(leases.claim, "own", fleet.SUBJECTS, warm_run=run) for run in (2, 4, 4, None)]
+    taken = [scripted_lab.call(leases.claim, "own", OFFERS, warm_run=run) for run in (2, 4, 4, None)]
     assert [lease.run_id for lease in taken] == [2, 1, 4, 3]
 
 
 @only_sqlite
 def test_a_worker_that_its_command_killed_costs_a_shard_no_attempt(scripted_lab):
     scripted_lab.submit(flags=["-XX:Rounds=2"])
-    held = scripted_lab.call(leases.claim, "own", fleet.SUBJECTS)
+    held = scripted_lab.call(leases.claim, "own", OFFERS)
     scripted_lab.call(leases.release, "own")
-    assert scripted_lab.call(leases.claim, "other", fleet.SUBJECTS) == held
+    assert scripted_lab.call(leases.claim, "other", OFFERS) == held

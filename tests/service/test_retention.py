@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from sqlalchemy import update
 
-from lab.service import broker, jobs, retention
+from lab.service.measure import broker
+from lab.service.ops import retention
 from lab.settings import settings
 from lab.store import results
 from lab.store.columns import utcnow
@@ -28,7 +29,7 @@ def test_only_cases_that_nothing_points_to_expire_and_they_can_be_measured_again
     lab = scripted_lab
     one_off = lab.submit(**BETTER)
     alerted = lab.submit(flags=["-XX:-ProfileExceptionHandlers"])
-    night = lab.call(jobs.submit, jobs.JobRequest(flags=["-XX:Rounds=3"]), history="nightly").id
+    night = lab.submit_like_a_night(["-XX:Rounds=3"], history="nightly")
     sharing = lab.submit(flags=["-XX:Rounds=4"])
     lab.work()
     before = lab.report(one_off)

@@ -4,8 +4,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from lab.errors import LabError
-from lab.service import alerts, history, jobs, schedules
-from lab.service.schedules import ScheduleRequest, next_time
+from lab.service.jobs import lists
+from lab.service.nightly import schedules
+from lab.service.nightly.schedules import ScheduleRequest, next_time
+from lab.service.results import history
+from lab.service.triage import alerts
 from lab.store.columns import utcnow
 from tests.scripted.fixtures import Checkout, only_sqlite
 
@@ -13,7 +16,7 @@ from tests.scripted.fixtures import Checkout, only_sqlite
 def night(lab, number):
     schedules.fire_due(utcnow() + timedelta(days=number))
     lab.work()
-    return lab.report(next(job.id for job in lab.call(jobs.recent).items if job.night_id is None))
+    return lab.report(next(job.id for job in lab.call(lists.recent).items if job.night_id is None))
 
 
 @pytest.mark.parametrize(
@@ -41,11 +44,11 @@ def test_a_night_made_up_in_the_repeated_hour_does_not_fire_again():
 
 def test_many_beats_make_up_many_missed_nights_once(scripted_lab):
     schedules.fire_due(utcnow() - timedelta(minutes=1))
-    assert scripted_lab.call(jobs.recent).total == 0
+    assert scripted_lab.call(lists.recent).total == 0
     later = utcnow() + timedelta(days=5)
     with ThreadPoolExecutor(4) as beats:
         list(beats.map(schedules.fire_due, [later] * 8))
-    assert scripted_lab.call(jobs.recent).total == 1
+    assert scripted_lab.call(lists.recent).total == 1
     [schedule] = scripted_lab.call(schedules.every)
     assert later < schedule.due_at <= later + timedelta(days=1)
 
@@ -98,6 +101,7 @@ def test_refusals(scripted_lab):
         ({"corpora": []}, "at least one corpus"),
         ({"corpora": ["guava"]}, "no corpus"),
         ({"ref": "nowhere"}, "Unknown revision"),
+        ({"flags": ["-XX:\ud800"], "enabled": False}, "control characters"),
         ({"flags": ["-XX:+Round"]}, "Unknown flag"),
     ]:
         with pytest.raises(LabError, match=message):
@@ -109,5 +113,26 @@ def test_a_disabled_schedule_rests_and_a_deleted_one_keeps_its_jobs(scripted_lab
     scripted_lab.call(schedules.save, ScheduleRequest(name="renamed", enabled=False), 1)
     schedules.fire_due(utcnow() + timedelta(days=2))
     scripted_lab.call(schedules.delete, 1)
-    [job] = scripted_lab.call(jobs.recent).items
+    [job] = scripted_lab.call(lists.recent).items
     assert (job.history, job.schedule_id) == ("renamed", None)
+
+
+@only_sqlite
+def test_a_schedule_that_is_made_again_goes_on_from_its_history_s_last_point(scripted_lab, checkout):
+    first = night(scripted_lab, 1)
+    scripted_lab.call(schedules.delete, 1)
+    scripted_lab.call(schedules.save, ScheduleRequest())
+    checkout.edit("= 4", "= 8")
+    checkout.commit("Double the code")
+    doubled = night(scripted_lab, 2)
+    assert (doubled.baseline, doubled.verdict) == (first.patch, "regression")
+
+
+@only_sqlite
+def test_a_second_night_does_not_wait_for_the_first_to_have_it_as_its_baseline(scripted_lab, checkout):
+    scripted_lab.call(schedules.run_now, 1)
+    checkout.edit("= 4", "= 8")
+    checkout.commit("Double the code")
+    second = scripted_lab.call(schedules.run_now, 1).id
+    scripted_lab.work()
+    assert scripted_lab.report(second).verdict == "regression"

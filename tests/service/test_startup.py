@@ -1,11 +1,16 @@
-from lab.service import alerts, corpora, history, jobs, schedules, startup
+from lab.service.catalog import corpora
+from lab.service.jobs import lists
+from lab.service.nightly import schedules
+from lab.service.ops import startup
+from lab.service.results import history
+from lab.service.triage import alerts
 from tests.scripted.fixtures import only_sqlite
 
 
 def test_the_demo_is_queued_once_and_really_measured(scripted_lab):
     startup.prepare(with_demo=True)
     startup.prepare(with_demo=True)
-    assert scripted_lab.call(jobs.recent).total == 5
+    assert scripted_lab.call(lists.recent).total == 5
     scripted_lab.work()
 
     points = scripted_lab.call(history.series, history.DEMO, corpora.BUNDLED)

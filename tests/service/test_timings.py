@@ -4,13 +4,18 @@ import pytest
 from sqlalchemy import select, update
 
 from lab.cli import rendering
-from lab.service import alerts, jobs, leases, schedules, sweeper
-from lab.service.work import work_once
+from lab.service.jobs import stored_runs, submission
+from lab.service.measure import leases
+from lab.service.nightly import schedules
+from lab.service.ops import sweeper
+from lab.service.ops.worker import work_once
+from lab.service.triage import alerts
 from lab.store.columns import utcnow
 from lab.store.database import transaction
-from lab.store.models import Shard, Stage
-from lab.subjects import cpu
-from tests.scripted.fixtures import only_sqlite
+from lab.store.models import Job, Run, Shard
+from lab.subjects.sandbox import cpu
+from lab.wording.numbers import show_timing
+from tests.scripted.fixtures import OFFERS, only_sqlite
 
 
 @pytest.fixture(autouse=True)
@@ -40,8 +45,8 @@ def test_a_slowdown_alerts_with_its_interval_though_nothing_exact_moved(scripted
         cpu.identity(),
     )
     assert 0.08 < timing.interval[0] < timing.change < timing.interval[1] < 0.12
-    assert report.headline == f"Regression: compile time {timing.shown}."
-    assert f"| {timing.shown} | regression |" in rendering.markdown(report)
+    assert report.headline == f"Regression: compile time {show_timing(timing)}."
+    assert f"| {show_timing(timing)} | regression |" in rendering.markdown(report)
     assert [alert.headline for alert in scripted_lab.call(alerts.unresolved)] == [report.headline]
 
 
@@ -49,8 +54,37 @@ def test_a_slowdown_alerts_with_its_interval_though_nothing_exact_moved(scripted
 def test_an_exact_regression_alerts_before_any_pair_and_cancelling_drops_them(scripted_lab, checkout):
     job = until_timing(scripted_lab, diff=checkout.diff("EXPANSION = 4", "EXPANSION = 5"))
     assert [alert.job_id for alert in scripted_lab.call(alerts.unresolved)] == [job]
-    scripted_lab.call(jobs.cancel, job)
+    found = scripted_lab.report(job)
+    scripted_lab.call(submission.cancel, job)
     assert scripted_lab.work() == 0
+
+    report = scripted_lab.report(job)
+    assert (report.status, report.verdict, report.headline) == ("cancelled", "regression", found.headline)
+    assert report.notices == ["The job was cancelled, so it was not timed."]
+    scripted_lab.call(submission.retry, job)
+    assert scripted_lab.work() == 1
+    assert (scripted_lab.report(job).status, scripted_lab.report(job).notices) == ("done", [])
+
+
+@only_sqlite
+def test_a_job_that_is_cancelled_before_its_pairs_is_no_pass(scripted_lab):
+    job = until_timing(scripted_lab, flags=["-XX:Rounds=2"])
+    assert scripted_lab.report(job).progress.activity == "Timing, after 0 pairs"
+    scripted_lab.call(submission.cancel, job)
+    report = scripted_lab.report(job)
+    assert (report.verdict, report.headline, report.cases.compared) == ("error", "The job was cancelled.", 7)
+
+
+@only_sqlite
+def test_retrying_a_comparison_of_stored_runs_keeps_those_two(scripted_lab):
+    scripted_lab.compare(flags=["-XX:Rounds=2"], method="p/Util.*")
+    scripted_lab.compare(flags=["-XX:Rounds=3"], method="*.small")
+    scripted_lab.call(lambda session: session.execute(update(Run).values(reuse_key=None)))
+    job = scripted_lab.call(stored_runs.compare, 1, 3).id
+    scripted_lab.call(lambda session: session.execute(update(Job).filter_by(id=job).values(status="failed")))
+    [again] = scripted_lab.call(submission.retry, job).comparisons
+    assert (again.base_id, again.candidate_id, scripted_lab.work()) == (1, 3, 0)
+    assert scripted_lab.report(job).cases.compared == 1
 
 
 @only_sqlite
@@ -92,8 +126,8 @@ def test_pairs_are_fenced_and_when_they_fail_the_exact_verdict_stands(scripted_l
     job = until_timing(scripted_lab, flags=["-XX:Rounds=2"])
     for _ in range(leases.MAX_ATTEMPTS):
         with transaction() as session:
-            lease = leases.claim(session, "frozen", ["jit"])
-            assert session.scalar(select(Shard.stage)) is Stage.TIME
+            lease = leases.claim(session, "frozen", OFFERS)
+            assert session.scalar(select(Shard.stage)) == "time"
             session.execute(update(Shard).values(lease_expires_at=utcnow() - timedelta(seconds=1)))
         sweeper.sweep()
         with pytest.raises(leases.LeaseLost):

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from lab.service.corpora import BUNDLED_JAR
+from lab.service.catalog.corpora import BUNDLED_JAR
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from lab.subjects import cpu
+from lab.subjects.sandbox import cpu
 
 CORE = (
     "processor\t: {}\ncpu family\t: 25\nmodel\t\t: {}\nmodel name\t: AMD EPYC  Processor\ncpu MHz\t\t: {}\n\n"

@@ -1,8 +1,8 @@
 import pytest
 
 from lab.errors import LabError
-from lab.subjects import flags
-from lab.subjects.source import Source
+from lab.subjects.source import flags
+from lab.subjects.source.tree import Source
 
 SOURCE = Source(
     {

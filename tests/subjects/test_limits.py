@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.subjects.classpath import MAX_UNPACKED_BYTES
+from lab.subjects.corpus.classpath import MAX_UNPACKED_BYTES
 from tests.scripted.fixtures import write_jar
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps memory")
@@ -17,7 +17,8 @@ READS = """
 import resource, sys
 from pathlib import Path
 from lab.errors import LabError
-from lab.subjects import classpath, diffs, source
+from lab.subjects.corpus import classpath
+from lab.subjects.source import diffs, tree
 
 resource.setrlimit(resource.RLIMIT_AS, (300 * 2**20, resource.RLIM_INFINITY))
 path = Path(sys.argv[1])
@@ -25,7 +26,7 @@ try:
     if path.suffix == ".jar":
         classpath.read_element(path)
     else:
-        diffs.apply(source.Source({"a.py": b"#" * 2**20}), diffs.normalize(path.read_text()))
+        diffs.apply(tree.Source({"a.py": b"#" * 2**20}), diffs.normalize(path.read_text()))
 except LabError as error:
     print(error)
 """

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from lab.subjects import process, sandbox
-from lab.subjects.measuring import ask
-from lab.subjects.process import Process, SubjectError
-from lab.subjects.protocol import Case
-from lab.subjects.sandbox import Isolation, Sandbox
-from lab.subjects.source import Source
-from lab.subjects.subject import Launch, Subject, Workload, install
+from lab.subjects.kinds import jit
+from lab.subjects.protocol.conversation import Conversation, Workload
+from lab.subjects.protocol.measuring import ask
+from lab.subjects.protocol.messages import Case
+from lab.subjects.sandbox import confinement, process
+from lab.subjects.sandbox.confinement import Isolation, Sandbox
+from lab.subjects.sandbox.process import Process, SubjectError
+from lab.subjects.source.tree import Source
 from tests import java
 from tests.needs import require
 from tests.processes import arguments, descendants, is_gone
@@ -33,7 +34,7 @@ STARTS_A_CHILD = ["sh", "-c", "sleep 600 & echo started; wait"]
 def how(request, monkeypatch, tmp_path):
     monkeypatch.setenv("LAB_HOME", str(tmp_path / "home"))
     (tmp_path / "home").mkdir()
-    require(sandbox.works(request.param), f"{request.param} does not work here")
+    require(confinement.works(request.param), f"{request.param} does not work here")
     monkeypatch.setattr(process, "isolation", lambda: request.param)
     return request.param
 
@@ -49,9 +50,9 @@ def patched(how, tmp_path):
         b"result = self.run() if case in self.programs else self.compile(case)", runs_it
     )
     source, root = Source(files), tmp_path / "home/cache/source"
-    install(source, root)
+    jit.install(source, root)
     jar = write_jar(tmp_path / "home/cache/c.jar", {"C.class": {}})
-    with Subject(Launch.of_jit(root, source.hash), Workload([jar])) as subject:
+    with Conversation(jit.launch_at(root, source.hash), Workload([jar])) as subject:
         yield subject
 
 
@@ -127,6 +128,20 @@ def test_a_folder_that_a_subject_needs_is_readable_but_for_the_labs_own_files(ho
 
 
 @isolated
+@pytest.mark.parametrize("shares_tmp", [False, True])
+def test_a_compiler_that_insists_on_tmp_gets_its_own_or_else_must_ask(how, shares_tmp, tmp_path, monkeypatch):
+    monkeypatch.setenv("LAB_HOME", "/nonexistent")
+    script = "name=$(mktemp /tmp/lab-test-XXXXXXXX); echo $name"
+    (scratch := tmp_path / "scratch").mkdir()
+    with closing(Process(["sh", "-c", script], {}, Sandbox(scratch, 4096, shares_tmp=shares_tmp))) as started:
+        name = started.exchange(b"", 120).decode()
+    assert bool(name) == (shares_tmp or how is Isolation.BUBBLEWRAP)
+    if is_the_workers := Path(name).is_file():
+        Path(name).unlink()
+    assert is_the_workers == (shares_tmp and how is Isolation.LANDLOCK)
+
+
+@isolated
 def test_a_jdk_runs_from_its_folder(how, tmp_path):
     program = Path(java.tool("java")).resolve()
     small = ["-Xmx64m", "-XX:CompressedClassSpaceSize=64m", *java.QUICK_START]
@@ -150,9 +165,9 @@ def test_what_a_subject_started_ends_with_it(how, tmp_path):
 
 WORKER = f"""
 import pathlib, sys, time
-from lab.subjects import process, sandbox
-process.isolation = lambda: sandbox.Isolation(sys.argv[1])
-subject = process.Process({STARTS_A_CHILD}, {{}}, sandbox.Sandbox(pathlib.Path(sys.argv[2]), 500))
+from lab.subjects.sandbox import confinement, process
+process.isolation = lambda: confinement.Isolation(sys.argv[1])
+subject = process.Process({STARTS_A_CHILD}, {{}}, confinement.Sandbox(pathlib.Path(sys.argv[2]), 500))
 time.sleep(600)
 """
 
@@ -166,6 +181,6 @@ def test_nothing_of_a_subject_outlives_a_killed_worker(how, tmp_path):
 
 
 def test_without_bubblewrap_landlock_is_used(monkeypatch, tmp_path):
-    require(sandbox.works(Isolation.LANDLOCK), "Landlock does not work here")
+    require(confinement.works(Isolation.LANDLOCK), "Landlock does not work here")
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert sandbox.isolation.__wrapped__() is Isolation.LANDLOCK
+    assert confinement.isolation.__wrapped__() is Isolation.LANDLOCK

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from lab.subjects import standby
-from lab.subjects.subject import Launch, Workload
+from lab.subjects.protocol import standby
+from lab.subjects.protocol.conversation import Launch, Workload
 from tests.processes import descendants
 from tests.servers import wait_until
 

@@ -3,10 +3,11 @@ import sys
 
 import pytest
 
-from lab.subjects.measuring import ask, result_of
-from lab.subjects.protocol import Case
-from lab.subjects.source import Source
-from lab.subjects.subject import Launch, Subject, SubjectUnusable, Workload
+from lab.subjects.kinds import jit
+from lab.subjects.protocol.conversation import Conversation, SubjectUnusable, Workload
+from lab.subjects.protocol.measuring import ask, result_of
+from lab.subjects.protocol.messages import Case
+from lab.subjects.source.tree import Source
 from tests.scripted.fixtures import COMPILER, write_jar
 
 only_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's limits or /proc")
@@ -19,8 +20,8 @@ def start(tmp_path):
     jar = write_jar(tmp_path / "c.jar", {"C.class": {"bad": 1, "good": 1}})
 
     def start(fault, source_hash=source.hash):
-        launch = Launch.of_jit(tmp_path / "source", source_hash)
-        return Subject(launch, Workload([jar], flags=[f"-XX:Misbehave={fault},C.bad"]))
+        launch = jit.launch_at(tmp_path / "source", source_hash)
+        return Conversation(launch, Workload([jar], flags=[f"-XX:Misbehave={fault},C.bad"]))
 
     return start
 
@@ -50,7 +51,7 @@ def result(subject, case):
 def test_a_fault_costs_one_case(start, monkeypatch, fault, status, reason):
     monkeypatch.setenv("LAB_CASE_SECONDS", "1" if status == "timeout" else "60")
     monkeypatch.setenv("LAB_SUBJECT_MEGABYTES", "500")
-    monkeypatch.setattr("lab.subjects.process.MAX_LINE_BYTES", 2**21)
+    monkeypatch.setattr("lab.subjects.sandbox.process.MAX_LINE_BYTES", 2**21)
     with start(fault) as subject:
         bad, good = result(subject, "C.bad"), result(subject, "C.good")
     assert (bad.status, good.status, good.metrics["code_size"]) == (status, "ok", 4)
@@ -63,7 +64,7 @@ def test_a_fault_costs_one_case(start, monkeypatch, fault, status, reason):
 def test_only_the_newlines_that_end_an_expected_output_do_not_count(tmp_path, expected, status):
     Source.read(COMPILER).write(tmp_path / "source")
     workload = Workload([write_jar(tmp_path / "m.jar", {"M.class": {"main()V": 1}})], programs=["M"])
-    with Subject(Launch.of_jit(tmp_path / "source", Source.read(COMPILER).hash), workload) as subject:
+    with Conversation(jit.launch_at(tmp_path / "source", Source.read(COMPILER).hash), workload) as subject:
         program = Case(case="M", kind="program")
         assert result_of(program, ask(subject, program), expected).status == status
 

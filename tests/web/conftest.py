@@ -5,7 +5,7 @@ import pytest
 from flask.testing import FlaskClient
 from jinja2 import FileSystemBytecodeCache
 
-from lab.service import accounts
+from lab.service.ops import accounts
 from lab.store.database import transaction
 from lab.store.models import Role
 from lab.web.app import create_app

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from lab.service import accounts
+from lab.service.ops import accounts
 from lab.store.models import Role
 from lab.web.app import create_app
 from tests.scripted.fixtures import only_sqlite
@@ -66,7 +66,7 @@ def test_what_each_role_may_write(app, visitor):
 
     visitor(Role.VIEWER, token=True)  # Token 1 and user 1, which the requests above revoke and remove.
     everything = allowed(Role.ADMIN)
-    managing = re.compile("users|builds|subjects|tolerances|schedules(?!.*/run)")
+    managing = re.compile("users|builds|repositories|subjects|tolerances|schedules(?!.*/run)")
     for_admins = set(filter(managing.search, everything))
     assert allowed(Role.VIEWER) == set()
     assert allowed(Role.SUBMITTER) == everything - for_admins

@@ -4,7 +4,7 @@ from base64 import b64encode
 
 import pytest
 
-from lab.service import demo
+from lab.service.ops import demo
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
 
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
@@ -34,7 +34,7 @@ def test_a_job_from_submission_to_an_accepted_alert(scripted_lab, api):
 
 @only_sqlite
 def test_histories(scripted_lab, api):
-    scripted_lab.call(demo.queue)
+    scripted_lab.call(demo.queue, demo.drafts())
     scripted_lab.work()
     assert api.get("/api/histories").json == [{"name": "demo", "corpus": "programs"}]
     for query in ["", "?case=p/Main.guarded(I)I"]:

@@ -10,10 +10,12 @@ from sqlalchemy import update
 
 from lab.cli import application
 from lab.errors import LabError
-from lab.service import explanations, kits, sweeper
+from lab.service.measure import leases, pipeline, reproduction
+from lab.service.ops import sweeper
+from lab.service.ops.worker import work_once
 from lab.store.columns import utcnow
-from lab.store.models import Explanation
-from tests.scripted.fixtures import only_sqlite
+from lab.store.models import Explanation, Shard
+from tests.scripted.fixtures import OFFERS, only_sqlite
 
 CASE = "p/Main.guarded(I)I"
 PAGE = f"/jobs/1/case?name={CASE}"
@@ -21,7 +23,7 @@ NO_PRUNING = "-XX:-ProfileExceptionHandlers"
 
 
 def explain_all():
-    return sum(iter(explanations.work_once, False))
+    return sum(iter(lambda: work_once("test"), False))
 
 
 def run(command):
@@ -47,7 +49,7 @@ def test_workers_explain_a_case_once_and_its_command_gives_the_same_code(scripte
     printed = capsys.readouterr()
     assert printed.out == answer["candidate"]["compilation"]["disassembly"]
     assert "This is the code that run 1 measured." in printed.err
-    assert kits.compile_from(browser.get(f"/api/runs/2/kit?case={CASE}").data).same_code
+    assert reproduction.compile_from(browser.get(f"/api/runs/2/kit?case={CASE}").data).same_code
 
 
 @only_sqlite
@@ -72,16 +74,33 @@ def test_a_failed_case_shows_its_reason_and_can_be_tried_with_a_mended_compiler(
 
 def test_an_explanation_whose_workers_die_fails_and_is_tried_again_later(scripted_lab, app):
     def let_time_pass(session):
-        session.execute(update(Explanation).values(expires_at=utcnow() - timedelta(seconds=1)))
+        ago = utcnow() - timedelta(seconds=1)
+        session.execute(update(Shard).values(lease_expires_at=ago))
+        session.execute(update(Explanation).where(Explanation.error.is_not(None)).values(expires_at=ago))
 
     scripted_lab.compare(flags=["-XX:Misbehave=bailout,*"], method="*.guarded")
     browser = app.test_client()
     browser.get(PAGE)
     for _ in range(3):
-        assert scripted_lab.call(explanations._claim)
+        assert scripted_lab.call(leases.claim, "frozen", OFFERS)
         scripted_lab.call(let_time_pass)
         sweeper.sweep()
-    assert "Its worker died 3 times." in browser.get(PAGE).words
+    assert "tried 3 times. The last time, the worker frozen died" in browser.get(PAGE).words
     scripted_lab.call(let_time_pass)
     browser.get(PAGE)
     assert explain_all() == 1
+
+
+@only_sqlite
+def test_readers_get_every_other_turn_and_leave_a_bounded_queue(scripted_lab, app, monkeypatch):
+    monkeypatch.setattr(pipeline, "MAX_ASIDES", 4)
+    scripted_lab.compare(flags=[NO_PRUNING])
+    for case in (CASE, "p/Main.main()V", "p/Util.small()V", "p/Util.large()V"):
+        app.test_client().get(f"/jobs/1/case?name={case}")
+    scripted_lab.submit(flags=["-XX:Rounds=2"])
+
+    def asides():
+        return scripted_lab.call(lambda session: session.query(Shard).filter_by(aside=True).count())
+
+    assert [asides(), *(work_once("test") and asides() for _ in range(4))] == [4, 3, 3, 2, 2]
+    assert app.test_client().get("/api/jobs").json["total"] == 2

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from lab.service import accounts
+from lab.service.ops import accounts
 from tests.servers import running
 
 CONFIGURATION = """

@@ -9,7 +9,9 @@ import re
 import pytest
 from sqlalchemy import func, select
 
-from lab.service import corpora, demo, jobs
+from lab.service.catalog import corpora
+from lab.service.jobs import submission
+from lab.service.ops import demo
 from lab.store.models import Blob, Job, Role
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
 
@@ -40,11 +42,11 @@ def test_every_link_leads_somewhere_and_text_stays_text(scripted_lab, admin, che
     jar = write_jar(tmp_path / "odd.jar", {"q/Odd.class": {f"{MARKUP}()V": 300}, f"q/{MARKUP}.class": "{"})
     scripted_lab.call(corpora.add, corpora.CorpusRequest("odd", [jar]))
     checkout.commit(MARKUP)
-    scripted_lab.call(demo.queue)
+    scripted_lab.call(demo.queue, demo.drafts())
     worse = checkout.diff("EXPANSION = 4", f"EXPANSION = 8  # {MARKUP}")
     scripted_lab.submit(diff=worse, corpora=["programs", "odd"], title=MARKUP)
     scripted_lab.submit(diff=checkout.diff("EXPANSION = 4", f"raise ImportError('{MARKUP}')"))
-    scripted_lab.call(jobs.cancel, scripted_lab.submit(flags=["-XX:Rounds=2"]))
+    scripted_lab.call(submission.cancel, scripted_lab.submit(flags=["-XX:Rounds=2"]))
     admin.submit("/schedules/1/run")
     scripted_lab.work()
     scripted_lab.submit(flags=["-XX:Rounds=3"])
@@ -118,7 +120,7 @@ def test_changes_are_sorted_searched_paged_and_exported(scripted_lab, admin, che
 
 @only_sqlite
 def test_a_chart_marks_its_steps_and_links_to_their_jobs(scripted_lab, admin):
-    scripted_lab.call(demo.queue)
+    scripted_lab.call(demo.queue, demo.drafts())
     scripted_lab.work()
     data = re.search(r'id="pruning_rate".*?data-chart="(.*?)"', admin.get("/history").text, re.DOTALL)[1]
     points = json.loads(html.unescape(data))["points"]

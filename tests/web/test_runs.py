@@ -3,7 +3,8 @@
 import csv
 import io
 
-from lab.service import corpora, schedules
+from lab.service.catalog import corpora
+from lab.service.nightly import schedules
 from lab.store.models import Role
 from tests.scripted.fixtures import only_sqlite, write_jar
 

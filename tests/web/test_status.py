@@ -1,9 +1,9 @@
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import update
 
-from lab.service import fleet
+from lab.service.measure import fleet
 from lab.store.models import Run
-from lab.subjects.sandbox import Isolation
+from lab.subjects.sandbox.confinement import Isolation
 from tests.scripted.fixtures import only_sqlite
 
 pytestmark = only_sqlite

@@ -2,10 +2,14 @@ import html
 import re
 from itertools import pairwise
 
-from lab.service import demo, imports, nights, schedules, tolerances
-from lab.service.imports import ImportRequest
-from lab.service.tolerances import Limits
-from lab.service.work import work_once
+from lab.service.catalog import tolerances
+from lab.service.catalog.tolerances import Limits
+from lab.service.jobs import imports
+from lab.service.jobs.imports import ImportRequest
+from lab.service.nightly import nights, schedules
+from lab.service.ops import demo
+from lab.service.ops.worker import work_once
+from lab.wording.numbers import show_timing
 from tests.scripted.fixtures import only_sqlite
 from tests.subjects.imported.files import benchmark, jmh, score
 
@@ -29,9 +33,10 @@ def test_exact_results_show_while_pairs_run_and_then_the_interval(admin, scripte
     scripted_lab.work()
     words = admin.get(f"/jobs/{job}").words
     assert (
-        f"Improvement: compile time {scripted_lab.report(job).metrics['compile_time'].timing.shown}." in words
+        f"Improvement: compile time {show_timing(scripted_lab.report(job).metrics['compile_time'].timing)}."
+        in words
     )
-    assert "Timed in 12 pairs over a sample of 6 cases" in words
+    assert "compile_time: 12 pairs over a sample of 6 cases" in words
     change = scripted_lab.report(job).metrics["compile_time"].timing.change
     assert f'"label": "{change:+.1%}"' in html.unescape(admin.get("/history").text), (
         "too early for the detector"
@@ -55,7 +60,7 @@ def test_the_culprit_is_on_the_pages_and_in_the_api(admin, api, scripted_lab, ch
 
 
 def test_charts_mark_steps_by_the_corpus_own_tolerances(admin, scripted_lab):
-    scripted_lab.call(demo.queue)
+    scripted_lab.call(demo.queue, demo.drafts())
     scripted_lab.work()
     assert "+3.89%, worse since #5" in admin.get("/").words
     scripted_lab.call(

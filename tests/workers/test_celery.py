@@ -7,10 +7,11 @@ from contextlib import ExitStack
 
 from sqlalchemy import select, update
 
-from lab.service import fleet, jobs
+from lab.service.jobs import lists
+from lab.service.measure import fleet
 from lab.store.columns import utcnow
 from lab.store.database import transaction
-from lab.store.models import Schedule, Shard, Stage, Status
+from lab.store.models import Schedule, Shard, Status
 from tests.scripted.fixtures import CASES
 from tests.servers import running, wait_until
 
@@ -25,7 +26,7 @@ def test_a_killed_worker_loses_nothing_and_two_beats_fire_a_schedule_once(script
         session.execute(update(Schedule).values(due_at=utcnow()))
     halfway = (
         select(Shard.id)
-        .filter_by(run_id=1, stage=Stage.MEASURE, status=Status.RUNNING)
+        .filter_by(run_id=1, stage="measure", status=Status.RUNNING)
         .where(Shard.cases_done > 1)
     )
 
@@ -35,10 +36,10 @@ def test_a_killed_worker_loses_nothing_and_two_beats_fire_a_schedule_once(script
             os.killpg(first.pid, signal.SIGKILL)
         for command in ([*WORKER, "--hostname=second"], [*CELERY, "beat"], [*CELERY, "beat"]):
             lab.enter_context(running(command))
-        wait_until(lambda: scripted_lab.call(jobs.recent, history="nightly").total, "the nightly")
-        wait_until(lambda: not scripted_lab.call(jobs.recent, active=True).total, "both jobs to end")
+        wait_until(lambda: scripted_lab.call(lists.recent, history="nightly").total, "the nightly")
+        wait_until(lambda: not scripted_lab.call(lists.recent, active=True).total, "both jobs to end")
 
     assert scripted_lab.report(job).headline == f"No exact difference in {CASES} cases."
-    assert [each.status for each in scripted_lab.call(jobs.recent).items] == ["done", "done"]
+    assert [each.status for each in scripted_lab.call(lists.recent).items] == ["done", "done"]
     assert scripted_lab.call(fleet.last_beat)
     assert "celery@second" not in [worker.name for worker in scripted_lab.call(fleet.live_workers)]

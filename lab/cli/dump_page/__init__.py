@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from lab.analysis.flow_drawing import draw
+from lab.wording.flow_drawing import draw
 
 _OPEN_AT_FIRST = ("AFTER_PARSING", "BEFORE_MACRO_EXPANSION", "FINAL_CODE")
 

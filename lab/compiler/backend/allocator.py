@@ -11,8 +11,8 @@ from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi, Place
 from lab.compiler.backend.spills import Shuffle, insert_copies
 from lab.compiler.backend.x86.control import ALL_REGISTERS
 from lab.compiler.backend.x86.moves import MachConstant
-from lab.compiler.ir.cfg import Block
-from lab.compiler.runtime import abi
+from lab.compiler.ir.node import Block
+from lab.compiler.model import abi
 
 # Registers with short encodings and no special duty come first.
 _GENERAL = (

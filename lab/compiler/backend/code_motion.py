@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi
 from lab.compiler.backend.x86.moves import MachConstant
-from lab.compiler.ir.cfg import Block
+from lab.compiler.ir.node import Block
 
 _WORTH_HOISTING = 0.99
 """A higher block must be this much less frequent: hoisting costs a register."""

@@ -6,7 +6,7 @@ from lab.compiler.backend.mach import Place
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.state import Deoptimizing, FrameState, VirtualObject
 from lab.compiler.ir.values import Address, Constant, uncast
-from lab.compiler.runtime.abi import DebugInfo, FrameImage, ObjectImage, Value
+from lab.compiler.model.abi import DebugInfo, FrameImage, ObjectImage, Value
 
 _NEEDS_NO_PLACE = (Constant, Address, VirtualObject, type(None))
 

@@ -2,7 +2,7 @@
 
 import capstone
 
-from lab.compiler.runtime import abi
+from lab.compiler.model import abi
 
 
 def disassemble(compiled: abi.CompiledCode) -> str:

@@ -1,17 +1,17 @@
 """Orders the blocks so that hot edges fall through, and writes their instructions."""
 
+from lab.compiler.backend.asm.assembler import Label
+from lab.compiler.backend.asm.writer import Writer
+from lab.compiler.backend.barriers.barrier_set import BarrierSet
 from lab.compiler.backend.mach import MachGraph
-from lab.compiler.backend.x86.assembler import Label
 from lab.compiler.backend.x86.control import MachCall
 from lab.compiler.backend.x86.memory import Access
-from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.flow.edges import Edges
-from lab.compiler.gc.collector import Collector
 
 _COLD = 1e-3
 
 
-def emit(mach: MachGraph, edges: Edges, collector: Collector) -> Writer:
+def emit(mach: MachGraph, edges: Edges, barrier_set: BarrierSet) -> Writer:
     forward = _skip_empty_blocks(mach)
     order = _layout(mach, edges, forward)
     labels = {index: Label() for index in order}
@@ -24,7 +24,7 @@ def emit(mach: MachGraph, edges: Edges, collector: Collector) -> Writer:
         asm.following = labels.get(following)
         for node in mach.code[index]:
             if node.barrier and isinstance(node, Access):
-                collector.emit(asm, node)
+                barrier_set.emit(asm, node)
             else:
                 node.emit(asm)
         if len(asm.successors) == 1:

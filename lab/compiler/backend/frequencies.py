@@ -4,8 +4,9 @@ from lab.compiler.flags import Flags
 from lab.compiler.flow.edges import Edges, with_exits
 from lab.compiler.flow.frequency import Estimate, estimate
 from lab.compiler.flow.loops import LoopForest
-from lab.compiler.ir.cfg import Block, ControlFlow
+from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.control import Guard, If, Trap
+from lab.compiler.ir.node import Block
 
 EXCEPTION_PROBABILITY = 1e-5
 TRAP_PROBABILITY = 1e-6

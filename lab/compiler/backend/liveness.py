@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from lab.compiler.backend.mach import MachGraph, MachNode
 from lab.compiler.backend.x86.moves import MachConstant
-from lab.compiler.ir.cfg import Block
+from lab.compiler.ir.node import Block
 
 _AFTER_THE_LOOP = 1 << 20
 NEVER = 1 << 30

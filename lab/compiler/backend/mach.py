@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import TYPE_CHECKING
 
-from lab.compiler.ir.cfg import Block, ControlFlow
+from lab.compiler.backend.asm.writer import Writer
+from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.dump import describe
-from lab.compiler.ir.node import Control, Node
+from lab.compiler.ir.node import Block, Control, Node
 from lab.compiler.ir.writes import Writes
-
-if TYPE_CHECKING:
-    from lab.compiler.backend.x86.writer import Writer
 
 _GENERAL = ["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi", *(f"r{n}" for n in range(8, 16))]
 REGISTER_NAMES = _GENERAL + [f"xmm{number}" for number in range(16)]

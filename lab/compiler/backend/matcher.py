@@ -8,11 +8,12 @@ A cast makes no instruction. Its pin passes to the nodes that use it.
 from collections.abc import Callable
 from typing import Any
 
+from lab.compiler.backend.asm.assembler import Immediate
+from lab.compiler.backend.barriers.barrier_set import BarrierSet
 from lab.compiler.backend.debug_info import TrapState
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi
 from lab.compiler.backend.selection import RULES, address_mode, immediate, select_test
 from lab.compiler.backend.x86 import control as x86
-from lab.compiler.backend.x86.assembler import Immediate
 from lab.compiler.backend.x86.memory import (
     Access,
     AddressMode,
@@ -24,31 +25,30 @@ from lab.compiler.backend.x86.memory import (
     MachStore,
 )
 from lab.compiler.backend.x86.moves import MachConstant
-from lab.compiler.gc.collector import Collector
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.control import Guard, Halt, If, Proj, Region, Return, Start, Throw, Trap
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.lowered import CallAllocator, Increment, ReadThread
 from lab.compiler.ir.memory import Call, HandleAccess, Load, MemBar, Store
 from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.types import NULL
 from lab.compiler.ir.values import Cast, Parameter, Phi, result_of
 from lab.compiler.ir.writes import Writes
-from lab.compiler.runtime.abi import EXTRA_ARGUMENTS, argument_places, result_register
+from lab.compiler.model.abi import EXTRA_ARGUMENTS, argument_places, result_register
 
 _LETTER = {"A": "L"}
 
 
-def match(graph: Graph, parameter_kinds: str, collector: Collector) -> MachGraph:
-    return _Matcher(graph, parameter_kinds, collector).run()
+def match(graph: IdealGraph, parameter_kinds: str, barrier_set: BarrierSet) -> MachGraph:
+    return _Matcher(graph, parameter_kinds, barrier_set).run()
 
 
 class _Matcher:
-    def __init__(self, graph: Graph, parameter_kinds: str, collector: Collector) -> None:
+    def __init__(self, graph: IdealGraph, parameter_kinds: str, barrier_set: BarrierSet) -> None:
         flow = ControlFlow(graph)
         self.mach = MachGraph(flow, Writes(flow), [[] for _ in flow.blocks], [[] for _ in flow.blocks])
         self.parameter_places = argument_places(parameter_kinds)
-        self.collector = collector
+        self.barrier_set = barrier_set
         self.matched: dict[Node, MachNode] = {}
         self.unwired: list[MachNode] = []
 
@@ -63,7 +63,7 @@ class _Matcher:
     def _adopt(self, node: MachNode, origin: Node) -> MachNode:
         node.position, node.barrier = origin.position, origin.barrier
         if node.barrier:
-            node.mnemonic = self.collector.prefix + node.mnemonic[0].upper() + node.mnemonic[1:]
+            node.mnemonic = self.barrier_set.prefix + node.mnemonic[0].upper() + node.mnemonic[1:]
         node.origin = origin
         self.unwired.append(node)
         return self.mach.number(node)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from lab.compiler.backend.asm.assembler import Immediate
 from lab.compiler.backend.mach import MachNode
 from lab.compiler.backend.x86 import conditions as tests
-from lab.compiler.backend.x86.assembler import Immediate
 from lab.compiler.backend.x86.floats import ConvertNumber, FloatArithmetic, MoveBits
 from lab.compiler.backend.x86.integers import Arithmetic, Divide, Multiply, Negate, Resize, Shift
 from lab.compiler.backend.x86.memory import AddressMode, MachLoad
@@ -16,8 +16,8 @@ from lab.compiler.ir.memory import ArrayLength, Load, Location
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.types import Nullness
 from lab.compiler.ir.values import Address, Constant, uncast
-from lab.compiler.runtime.abi import is_float
-from lab.compiler.runtime.layout import ARRAY_LENGTH, SIZE_OF
+from lab.compiler.model.abi import is_float
+from lab.compiler.model.layout import ARRAY_LENGTH, SIZE_OF
 
 _MIRRORED = {"eq": "eq", "lt": "gt", "ult": "ugt"}
 _LENGTH = Location("length", "I", ARRAY_LENGTH)

@@ -8,7 +8,7 @@ from collections import Counter
 from lab.compiler.backend.liveness import Liveness
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi, Place
 from lab.compiler.backend.x86.moves import Copy, MachConstant, Slot
-from lab.compiler.runtime.abi import SCRATCH
+from lab.compiler.model.abi import SCRATCH
 
 SLOT_SIZE = 8
 

@@ -1,1 +1,1 @@
-"""Class files: reading them, and finding them on a class path."""
+"""Class files: reading them, finding them on a class path, and assembling methods."""

@@ -4,8 +4,8 @@ from typing import Any
 
 from lab.compiler.classfile.cursor import Cursor
 from lab.compiler.classfile.descriptors import descriptor_of
-from lab.compiler.classfile.model import Constant, Handler, Instruction, Switch
 from lab.compiler.classfile.pool import ConstantPool
+from lab.compiler.classfile.structures import Constant, Handler, Instruction, Switch
 from lab.compiler.errors import ClassFormatError
 
 CONDITIONS = ("eq", "ne", "lt", "ge", "gt", "le")

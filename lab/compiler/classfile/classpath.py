@@ -10,16 +10,21 @@ from io import FileIO
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from lab.compiler.classfile.model import ClassFile
 from lab.compiler.classfile.reader import MAGIC, VERSIONS, read_class
+from lab.compiler.classfile.structures import ClassFile
 from lab.compiler.errors import ClassFormatError, InputError
+
+try:
+    from lzma import LZMAError
+except ImportError:  # Python can be built without it. zipfile then raises this for such a member.
+    LZMAError = RuntimeError  # type: ignore[assignment,misc]
 
 MAX_FILE_BYTES = 16 << 20
 
 _NEWEST_RELEASE = VERSIONS[-1] - 44
 _VERSIONED = re.compile(r"META-INF/versions/([0-9]{1,4})/(.+)")
 _MULTI_RELEASE = re.compile(rb"^Multi-Release: *true\s*$", re.IGNORECASE | re.MULTILINE)
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, RuntimeError, ValueError)
 
 _Opener = Callable[[], IO[bytes]]
 

@@ -9,7 +9,7 @@ from mutf8 import decode_modified_utf8
 
 from lab.compiler.classfile.cursor import Cursor
 from lab.compiler.classfile.descriptors import check_field, signature
-from lab.compiler.classfile.model import Constant, Dynamic, MemberRef, MethodHandle
+from lab.compiler.classfile.structures import Constant, Dynamic, MemberRef, MethodHandle
 from lab.compiler.errors import ClassFormatError
 
 _INDEX, _PAIR = Struct(">H"), Struct(">HH")

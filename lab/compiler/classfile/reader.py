@@ -8,8 +8,16 @@ from typing import Any
 from lab.compiler.classfile.bytecode import decode
 from lab.compiler.classfile.cursor import Cursor
 from lab.compiler.classfile.descriptors import check_field, class_name_of, signature
-from lab.compiler.classfile.model import Annotation, ClassFile, Code, FieldInfo, Handler, Instruction, Method
 from lab.compiler.classfile.pool import ConstantPool
+from lab.compiler.classfile.structures import (
+    Annotation,
+    ClassFile,
+    Code,
+    FieldInfo,
+    Handler,
+    Instruction,
+    Method,
+)
 from lab.compiler.errors import ClassFormatError
 
 MAGIC = b"\xca\xfe\xba\xbe"

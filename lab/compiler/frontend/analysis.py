@@ -1,7 +1,7 @@
 """What is known about a method before it is parsed. A callee is inlined many times, and analysed once."""
 
-from lab.compiler.classfile.model import Code
-from lab.compiler.classfile.recent import Recent
+from lab.compiler.classfile.cache import Recent
+from lab.compiler.classfile.structures import Code
 from lab.compiler.frontend.blocks import BytecodeBlock, entry_block, ordered
 from lab.compiler.frontend.liveness import Liveness
 from lab.compiler.frontend.splitting import split_loops

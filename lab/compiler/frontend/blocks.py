@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from lab.compiler.classfile.bytecode import BRANCHES, INVOKES, RETURNS, successors
-from lab.compiler.classfile.model import Code, Handler, Instruction
+from lab.compiler.classfile.structures import Code, Handler, Instruction
 from lab.compiler.errors import Bailout
 from lab.compiler.flow.loops import find_loops
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lab.compiler.classfile.bytecode import BRANCHES, RETURNS
 from lab.compiler.classfile.descriptors import KIND_OF
-from lab.compiler.classfile.model import Instruction, Switch
+from lab.compiler.classfile.structures import Instruction, Switch
 from lab.compiler.frontend.blocks import BytecodeBlock
 from lab.compiler.frontend.builder import Builder
 from lab.compiler.frontend.operators import Handler

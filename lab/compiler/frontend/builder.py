@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from lab.compiler.classfile.descriptors import SLOTS
-from lab.compiler.classfile.model import Instruction, Method
-from lab.compiler.context import Context
+from lab.compiler.classfile.structures import Instruction, Method
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend.analysis import analysed
 from lab.compiler.frontend.blocks import BytecodeBlock
@@ -15,14 +14,15 @@ from lab.compiler.frontend.outline import outlined
 from lab.compiler.frontend.paths import OpenMerge, Path, Slots
 from lab.compiler.ir.conditions import Compare, InstanceOf, without_negation
 from lab.compiler.ir.control import Guard, Halt, If, Proj, Trap
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.memory import Call
 from lab.compiler.ir.node import Control, Node, Position
 from lab.compiler.ir.state import FrameState, HeldLocks
 from lab.compiler.ir.types import NOT_NULL, NULL, Nullness, RefType, declared, instance_of
 from lab.compiler.ir.values import Cast, Result
-from lab.compiler.runtime.classes import Klass
-from lab.compiler.runtime.method_data import Snapshot
+from lab.compiler.model.classes import Klass
+from lab.compiler.model.context import Context
+from lab.compiler.model.method_data import Snapshot
 
 RARELY = 1e-6
 FAILED_CHECK_PROBABILITY = 1e-3
@@ -37,7 +37,7 @@ class Parse:
     """What the methods parsed in one compilation share."""
 
     context: Context
-    graph: Graph
+    graph: IdealGraph
     inline: Callable[[Builder, Method, list[Node]], Node | None]
     parameter_kinds: str = ""
     bytecode_size: int = 0

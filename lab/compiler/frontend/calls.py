@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from lab.compiler.classfile.bytecode import INVOKES
 from lab.compiler.classfile.descriptors import kinds_of, signature
-from lab.compiler.classfile.model import ABSTRACT, FINAL, PRIVATE, Instruction, Method
+from lab.compiler.classfile.structures import ABSTRACT, FINAL, PRIVATE, Instruction, Method
 from lab.compiler.frontend.builder import Builder, PathEnds
 from lab.compiler.frontend.inlining import should_inline
 from lab.compiler.frontend.intrinsics import INTRINSICS, USUAL_RECEIVERS
@@ -13,7 +13,7 @@ from lab.compiler.frontend.paths import Path, merge
 from lab.compiler.ir.conditions import InstanceOf
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.types import Nullness, instance_of
-from lab.compiler.runtime.classes import Klass
+from lab.compiler.model.classes import Klass
 
 MAJOR_RECEIVER_SHARE = 0.9
 

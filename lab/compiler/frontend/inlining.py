@@ -1,6 +1,6 @@
 """Decides whether to inline a call: by the callee's size, and by how often the call runs."""
 
-from lab.compiler.classfile.model import Method
+from lab.compiler.classfile.structures import Method
 from lab.compiler.errors import ClassFormatError
 from lab.compiler.frontend.blocks import uses_subroutines
 from lab.compiler.frontend.builder import Builder

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from lab.compiler.classfile.descriptors import ANY_OBJECT
-from lab.compiler.classfile.model import Method
+from lab.compiler.classfile.structures import Method
 from lab.compiler.frontend import var_handles
 from lab.compiler.frontend.builder import Builder
 from lab.compiler.ir.floats import FloatOperation, Reinterpret
 from lab.compiler.ir.memory import Load, Location
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.types import REFERENCE
-from lab.compiler.runtime.var_handles import VAR_HANDLE
+from lab.compiler.model.var_handles import VAR_HANDLE
 
 Intrinsic = Callable[[Builder, Method, list[Node]], Node | None]
 

@@ -1,7 +1,7 @@
 """Which locals will be read again, and as what kind. Dead ones need no phi and no place in a frame state."""
 
 from lab.compiler.classfile.bytecode import KIND_OF_PREFIX
-from lab.compiler.classfile.model import Code
+from lab.compiler.classfile.structures import Code
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend.blocks import BytecodeBlock
 

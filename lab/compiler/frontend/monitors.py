@@ -1,7 +1,7 @@
 """How many locks a frame holds at a loop entry, by its bytecode."""
 
 from lab.compiler.classfile.bytecode import successors
-from lab.compiler.classfile.model import Code, Instruction
+from lab.compiler.classfile.structures import Code, Instruction
 from lab.compiler.frontend.blocks import covering_rows
 
 

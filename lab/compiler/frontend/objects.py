@@ -2,7 +2,7 @@
 
 from lab.compiler.classfile.bytecode import ELEMENT_OF_PREFIX, KIND_OF_PREFIX
 from lab.compiler.classfile.descriptors import ANY_OBJECT, KIND_OF, descriptor_of
-from lab.compiler.classfile.model import ABSTRACT, Instruction
+from lab.compiler.classfile.structures import ABSTRACT, Instruction
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend.builder import Builder
 from lab.compiler.frontend.operators import Handler
@@ -11,8 +11,8 @@ from lab.compiler.ir.memory import Allocate, ArrayLength, Load, Location, Lock, 
 from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.types import NOT_NULL, REFERENCE, Nullness, declared, instance_of
 from lab.compiler.ir.values import Address, Parameter, Phi, Result, uncast
-from lab.compiler.runtime.abi import Symbol
-from lab.compiler.runtime.classes import Klass
+from lab.compiler.model.abi import Symbol
+from lab.compiler.model.classes import Klass
 
 
 def _object_constant(b: Builder, symbol: Symbol, class_name: str) -> Node:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from lab.compiler.classfile.bytecode import KIND_OF_PREFIX, SHUFFLES
 from lab.compiler.classfile.descriptors import SLOTS
-from lab.compiler.classfile.model import Instruction
+from lab.compiler.classfile.structures import Instruction
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend.builder import Builder
 from lab.compiler.ir import integers

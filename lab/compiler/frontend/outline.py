@@ -3,9 +3,9 @@
 This is the compiler's only slow path, so there is no runtime helper that could disagree with the interpreter.
 """
 
+from lab.compiler.classfile.assembler import Assembler
 from lab.compiler.classfile.descriptors import ANY_OBJECT
-from lab.compiler.classfile.model import STATIC, Instruction, Method
-from lab.compiler.runtime.assembler import Assembler
+from lab.compiler.classfile.structures import STATIC, Instruction, Method
 
 
 class Outlined(Method):

@@ -5,8 +5,7 @@ from contextlib import suppress
 from itertools import accumulate
 
 from lab.compiler.classfile.descriptors import SLOTS
-from lab.compiler.classfile.model import ClassFile, Method
-from lab.compiler.context import Context
+from lab.compiler.classfile.structures import ClassFile, Method
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend import branches, calls, objects, operators
 from lab.compiler.frontend.blocks import BytecodeBlock
@@ -15,13 +14,14 @@ from lab.compiler.frontend.monitors import monitors_held
 from lab.compiler.frontend.paths import OpenMerge, Path, merge
 from lab.compiler.ir.conditions import InstanceOf
 from lab.compiler.ir.control import Return, Throw
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.memory import Lock, Unlock
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.types import ANY, NOT_NULL, Nullness, Type, declared, instance_of
 from lab.compiler.ir.values import Parameter
-from lab.compiler.runtime.abi import MAX_ARGUMENTS
-from lab.compiler.runtime.classes import Klass
+from lab.compiler.model.abi import MAX_ARGUMENTS
+from lab.compiler.model.classes import Klass
+from lab.compiler.model.context import Context
 
 _HANDLERS = operators.HANDLERS | objects.HANDLERS | calls.HANDLERS
 _ENDINGS = branches.HANDLERS
@@ -29,7 +29,7 @@ _CATCH_PROBABILITY = 0.5
 
 
 def parse(context: Context, method: Method, osr_bci: int | None = None) -> Parse:
-    graph = Graph(context.flags.MaxNodeLimit)
+    graph = IdealGraph(context.flags.MaxNodeLimit)
     shared = Parse(context, graph, _inline)
     parser = Parser(shared, method, None, osr_bci or 0)
     if osr_bci is None:

@@ -8,7 +8,7 @@ from functools import reduce
 
 from lab.compiler.errors import Bailout
 from lab.compiler.ir.control import Region
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.types import meet
 from lab.compiler.ir.values import Cast, Phi, uncast
@@ -50,7 +50,7 @@ class Path:
         self.stack = [cast if value is reference else value for value in self.stack]
 
 
-def merge(graph: Graph, paths: list[Path]) -> Path:
+def merge(graph: IdealGraph, paths: list[Path]) -> Path:
     first = paths[0]
     if len(paths) == 1:
         return first
@@ -66,7 +66,7 @@ def merge(graph: Graph, paths: list[Path]) -> Path:
     return first
 
 
-def _merged(graph: Graph, region: Region, values: Sequence[Node | None]) -> Node | None:
+def _merged(graph: IdealGraph, region: Region, values: Sequence[Node | None]) -> Node | None:
     first = values[0]
     if first is None or all(value is first for value in values):
         return first
@@ -112,7 +112,7 @@ def _check_same_shape(stack_size: int, lock_count: int, path: Path) -> None:
 class OpenMerge:
     """A region that is parsed past before all its predecessors are. Its phis rest until parsing ends."""
 
-    def __init__(self, graph: Graph, path: Path, changed_locals: set[int] | None) -> None:
+    def __init__(self, graph: IdealGraph, path: Path, changed_locals: set[int] | None) -> None:
         self._graph = graph
         self._shape = len(path.stack), len(path.locks)
         self._region = graph.insert(Region(path.control, is_loop=True))

@@ -7,7 +7,7 @@ fails, the interpreter converts or throws, and the next compilation calls it for
 from contextlib import suppress
 
 from lab.compiler.classfile.descriptors import ANY_OBJECT, letter_of
-from lab.compiler.classfile.model import Method
+from lab.compiler.classfile.structures import Method
 from lab.compiler.errors import ClassFormatError
 from lab.compiler.frontend.builder import Builder
 from lab.compiler.ir.conditions import CanStore, Compare, InstanceOf
@@ -16,8 +16,8 @@ from lab.compiler.ir.memory import HandleAccess, Load, Location, MemBar
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.types import INT, NOT_NULL, Type, declared
 from lab.compiler.ir.values import Address, Result, uncast
-from lab.compiler.runtime.classes import Field
-from lab.compiler.runtime.var_handles import OPERAND_COUNTS, VAR_HANDLE
+from lab.compiler.model.classes import Field
+from lab.compiler.model.var_handles import OPERAND_COUNTS, VAR_HANDLE
 
 MODES = {
     "get": "Load",

@@ -9,31 +9,12 @@ from lab.compiler.flow.dominators import Dominators
 from lab.compiler.flow.loops import LoopForest, find_loops
 from lab.compiler.flow.order import reverse_postorder
 from lab.compiler.ir.control import Proj, Region
-from lab.compiler.ir.graph import Graph
-from lab.compiler.ir.node import Control
-
-
-class Block:
-    """A branch leads to blocks with one predecessor, so no edge is critical."""
-
-    def __init__(self, head: Control) -> None:
-        self.index = -1
-        self.nodes = [head]
-        self.predecessors: list[Block] = []
-        """In the order of a region's inputs."""
-        self.successors: list[Block] = []
-        """The way not taken comes first."""
-        self.edge = 0
-        """If it has one successor, its place among that block's predecessors."""
-        self.dominator: Block | None = None
-        self.depth = 0
-
-    def __repr__(self) -> str:
-        return f"B{self.index}"
+from lab.compiler.ir.graph import IdealGraph
+from lab.compiler.ir.node import Block, Control
 
 
 class ControlFlow:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: IdealGraph) -> None:
         found = _find_blocks(graph.start)
         order = reverse_postorder(
             [[target.index for target in reversed(block.successors)] for block in found]

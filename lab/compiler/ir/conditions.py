@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
 from lab.compiler.ir.integers import And, in_wrong_order
-from lab.compiler.ir.node import SUFFIX, Node
+from lab.compiler.ir.node import SUFFIX, Graph, Node
 from lab.compiler.ir.types import BOOLEAN, NULL, IntType, Nullness, RefType, integers, truth
 from lab.compiler.ir.values import Constant
-from lab.compiler.runtime.classes import Klass
-
-if TYPE_CHECKING:
-    from lab.compiler.ir.graph import Graph
+from lab.compiler.model.classes import Klass
 
 
 class Condition(Node):

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from lab.compiler.ir.conditions import Compare, without_negation
-from lab.compiler.ir.node import Control, Node
+from lab.compiler.ir.node import Control, Graph, Node
 from lab.compiler.ir.state import Deoptimizing, FrameState
 from lab.compiler.ir.values import Phi
-
-if TYPE_CHECKING:
-    from lab.compiler.ir.graph import Graph
 
 
 class Start(Control):

@@ -6,7 +6,7 @@ from operator import add, mul, neg, sub
 
 from lab.compiler.ir.node import SUFFIX, Node
 from lab.compiler.ir.types import ANY, BITS, Type, constant_type
-from lab.compiler.runtime.numerics import float_quotient, long_to_float, to_float, truncate
+from lab.compiler.model.numerics import float_quotient, long_to_float, to_float, truncate
 
 _OPERATIONS: dict[str, Callable[..., float]] = {
     "add": add,

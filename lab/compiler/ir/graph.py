@@ -1,26 +1,23 @@
 """The graph owns the edges, and keeps uses, value numbers and the worklist right as they change."""
 
-from typing import TypeVar
-
 from lab.compiler.errors import Bailout
 from lab.compiler.ir.control import Region, Start
-from lab.compiler.ir.node import Control, Node, Position
+from lab.compiler.ir.node import Control, Graph, N, Node, Position
 from lab.compiler.ir.types import Type, constant_type
 from lab.compiler.ir.values import Constant
 
-N = TypeVar("N", bound=Node)
 
-
-class Graph:
+class IdealGraph(Graph):
     def __init__(self, node_limit: int) -> None:
         # Dicts serve as ordered sets: the order of a real set of nodes would differ between runs.
         self.nodes: dict[Node, None] = {}
         self.worklist: dict[Node, None] = {}
         """Nodes that may have a better type or a rewrite."""
         self.touched: dict[Node, None] = {}
-        """Nodes whose edges changed since the verifier last emptied this."""
+        """Nodes whose edges changed since `take_changes`."""
+        self.cuts: list[tuple[Node, Node]] = []
+        """The user and the source of each edge that was removed since then."""
         self.position: Position | None = None
-        """Given to each new node."""
         self.may_hold_garbage = True
         self._numbered: dict[object, Node] = {}
         self._node_limit = node_limit
@@ -28,7 +25,6 @@ class Graph:
         self.start = self.insert(Start())
 
     def insert(self, node: N) -> N:
-        """Add a node as it is."""
         if len(self.nodes) >= self._node_limit:
             raise Bailout(f"more than {self._node_limit} nodes (MaxNodeLimit)")
         node.id = self._next_id
@@ -41,7 +37,6 @@ class Graph:
         return node
 
     def add(self, node: Node) -> Node:
-        """Add a floating node, or return a simpler or an existing one that equals it."""
         node.type = node.value()
         better = self.simplify(node)
         return self.insert(node) if better is None else better
@@ -83,7 +78,6 @@ class Graph:
             self.append_input(node, source)
 
     def replace(self, old: Node, new: Node) -> None:
-        """Move every use of `old` to `new`, and remove `old`."""
         for user in list(old.uses):
             for index, source in enumerate(user.inputs):
                 if source is old:
@@ -91,7 +85,6 @@ class Graph:
         self.remove(old)
 
     def bypass(self, node: Control) -> None:
-        """Take a node out of the chain of control."""
         self.replace(node, node.inputs[0])
 
     def remove(self, node: Node) -> None:
@@ -131,6 +124,12 @@ class Graph:
                 self.remove(node)
         self.may_hold_garbage = False
 
+    def take_changes(self) -> tuple[dict[Node, None], list[tuple[Node, Node]]]:
+        """Hand over `touched` and `cuts`, and start them afresh."""
+        changes = self.touched, self.cuts
+        self.touched, self.cuts = {}, []
+        return changes
+
     def _link(self, user: Node, source: Node | None) -> None:
         if source is not None:
             source.uses[user] = source.uses.get(user, 0) + 1
@@ -147,6 +146,7 @@ class Graph:
         else:
             del source.uses[user]
         self.touched[source] = None
+        self.cuts.append((user, source))
         if not source.uses or isinstance(source, Region):
             self.worklist[source] = None
 

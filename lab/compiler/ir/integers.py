@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from lab.compiler.ir.node import SUFFIX, Control, Node
+from lab.compiler.ir.node import SUFFIX, Control, Graph, Node
 from lab.compiler.ir.types import BITS, INT, NARROW, IntType, integers
 from lab.compiler.ir.values import Constant
-from lab.compiler.runtime import numerics
-
-if TYPE_CHECKING:
-    from lab.compiler.ir.graph import Graph
+from lab.compiler.model import numerics
 
 
 class Binary(Node):

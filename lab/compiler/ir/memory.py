@@ -10,13 +10,13 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from lab.compiler.classfile.descriptors import KIND_OF, letter_of
-from lab.compiler.classfile.model import Method
+from lab.compiler.classfile.structures import Method
 from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.state import Deoptimizing, FrameState
 from lab.compiler.ir.types import LENGTH, IntType, Type, instance_of
 from lab.compiler.ir.values import Result
-from lab.compiler.runtime.classes import Field, Klass
-from lab.compiler.runtime.layout import ARRAY_ELEMENTS
+from lab.compiler.model.classes import Field, Klass
+from lab.compiler.model.layout import ARRAY_ELEMENTS
 
 _NAME_SUFFIX = {"Z": "UB", "B": "B", "C": "US", "S": "S", "I": "I", "J": "L", "F": "F", "D": "D", "L": "P"}
 

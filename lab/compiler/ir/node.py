@@ -1,17 +1,13 @@
-"""What all nodes have in common."""
+"""What all nodes have in common, and what they see of the graph and the block that hold them."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from enum import Flag
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
-from lab.compiler.classfile.model import Method
+from lab.compiler.classfile.structures import Method
 from lab.compiler.ir.types import ANY
-
-if TYPE_CHECKING:
-    from lab.compiler.ir.cfg import Block
-    from lab.compiler.ir.graph import Graph
 
 SUFFIX = {"I": "I", "J": "L", "F": "F", "D": "D", "A": "P", "V": ""}
 """How a kind is spelled in a node's name, as in C2: AddI, ConL, LoadP."""
@@ -33,7 +29,7 @@ class Position(NamedTuple):
 
 
 class Node:
-    """Only `Graph` changes `inputs` and `uses`."""
+    """Only the graph changes `inputs` and `uses`."""
 
     is_control: ClassVar[bool] = False
     is_pinned: ClassVar[bool] = False
@@ -86,6 +82,39 @@ class Node:
         return f"{self.id} {self.name}"
 
 
+N = TypeVar("N", bound=Node)
+
+
+class Graph(Protocol):
+    """All that a rewrite may do. `IdealGraph` does it, and has to know some kinds of node for that."""
+
+    position: Position | None
+    """Given to each new node."""
+    may_hold_garbage: bool
+    """Set this after cutting control off, so that the graph is swept."""
+
+    def insert(self, node: N) -> N:
+        """Add a node as it is."""
+
+    def add(self, node: Node) -> Node:
+        """Add a floating node, or return a simpler or an existing one that equals it."""
+
+    def constant(self, kind: str, value: float) -> Node:
+        """The one node for this number."""
+
+    def set_input(self, node: Node, index: int, source: Node | None) -> None:
+        """Change one edge."""
+
+    def replace(self, old: Node, new: Node) -> None:
+        """Move every use of `old` to `new`, and remove `old`."""
+
+    def bypass(self, node: Control) -> None:
+        """Take a node out of the chain of control."""
+
+    def remove(self, node: Node) -> None:
+        """Remove a node, and the edges from its inputs."""
+
+
 class Control(Node):
     """A node on the chain of control. It is never a value: a `Result` stands for what it makes."""
 
@@ -102,3 +131,22 @@ class Control(Node):
 
     def successors(self) -> list[Control]:
         return [use for use in self.uses if isinstance(use, Control)]
+
+
+class Block:
+    """A branch leads to blocks with one predecessor, so no edge is critical."""
+
+    def __init__(self, head: Control) -> None:
+        self.index = -1
+        self.nodes = [head]
+        self.predecessors: list[Block] = []
+        """In the order of a region's inputs."""
+        self.successors: list[Block] = []
+        """The way not taken comes first."""
+        self.edge = 0
+        """If it has one successor, its place among that block's predecessors."""
+        self.dominator: Block | None = None
+        self.depth = 0
+
+    def __repr__(self) -> str:
+        return f"B{self.index}"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 
-from lab.compiler.classfile.model import Method
+from lab.compiler.classfile.structures import Method
 from lab.compiler.ir.node import Control, Node
-from lab.compiler.runtime.classes import Klass
+from lab.compiler.model.classes import Klass
 
 
 class FrameState(Node):

@@ -7,9 +7,9 @@ from enum import Enum
 from typing import NamedTuple
 
 from lab.compiler.classfile.descriptors import class_name_of
-from lab.compiler.runtime.classes import Klass
-from lab.compiler.runtime.hierarchy import Hierarchy
-from lab.compiler.runtime.numerics import to_int, to_long
+from lab.compiler.model.classes import Klass
+from lab.compiler.model.hierarchy import Hierarchy
+from lab.compiler.model.numerics import to_int, to_long
 
 BITS = {"I": 32, "J": 64}
 

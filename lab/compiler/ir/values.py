@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lab.compiler.ir.node import SUFFIX, Control, Node
+from lab.compiler.ir.node import SUFFIX, Control, Graph, Node
 from lab.compiler.ir.types import RefType, Type, join, meet
-from lab.compiler.runtime.abi import Symbol
-
-if TYPE_CHECKING:
-    from lab.compiler.ir.graph import Graph
+from lab.compiler.model.abi import Symbol
 
 
 class Constant(Node):

@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 
-from lab.compiler.ir.cfg import Block, ControlFlow
+from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.memory import Clobber, Location, Store
-from lab.compiler.ir.node import Control
+from lab.compiler.ir.node import Block, Control
 
 EVERYTHING = -1
 

@@ -7,11 +7,11 @@ from itertools import cycle, repeat, starmap
 from typing import Any
 
 from lab.compiler.classfile.descriptors import class_name_of
-from lab.compiler.classfile.model import ABSTRACT, Method
+from lab.compiler.classfile.structures import ABSTRACT, Method
 from lab.compiler.irtest import Malformed
-from lab.compiler.runtime.activations import Slots
-from lab.compiler.runtime.numerics import to_float
-from lab.compiler.runtime.vm import VM
+from lab.compiler.model.numerics import to_float
+from lab.compiler.vm.activations import Slots
+from lab.compiler.vm.vm import VM
 
 _LIMITS: dict[str, tuple[Any, Any]] = {
     **{

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from lab.compiler.cases import Report, failure
 from lab.compiler.classfile.classpath import ClassPath, Skipped
+from lab.compiler.driver.cases import Report, failure
 from lab.compiler.errors import InputError
 from lab.compiler.flags import Flags
 from lab.compiler.irtest import own

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lab.compiler.cases import fingerprint
 from lab.compiler.classfile.classpath import ClassPath, Skipped
-from lab.compiler.classfile.model import ClassFile, Method
+from lab.compiler.classfile.structures import ClassFile, Method
+from lab.compiler.driver.cases import fingerprint
 from lab.compiler.flags import Flags
 from lab.compiler.irtest import PACKAGE, Malformed
 from lab.compiler.irtest.rules import Rule, read_rule

@@ -7,16 +7,16 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
+from lab.compiler.backend.barriers import g1, z
 from lab.compiler.backend.mach import MachNode
 from lab.compiler.backend.x86.control import MachCall, Trapping
 from lab.compiler.backend.x86.memory import MachLoad, MachStore
+from lab.compiler.driver.pipeline import PHASES, Compilation
 from lab.compiler.frontend.outline import Outlined
-from lab.compiler.gc import g1, z
 from lab.compiler.ir.control import Guard, Trap
 from lab.compiler.ir.memory import Allocate, Call, Load, Store
 from lab.compiler.ir.node import Node
 from lab.compiler.irtest import Malformed
-from lab.compiler.pipeline import PHASES, Compilation
 
 Predicate = Callable[[Node, Compilation], bool]
 

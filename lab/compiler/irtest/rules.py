@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from lab.compiler.driver.pipeline import PHASES, Compilation
 from lab.compiler.errors import InputError
 from lab.compiler.flags import Flags, declarations
 from lab.compiler.ir.dump import describe
 from lab.compiler.irtest import Malformed
 from lab.compiler.irtest.nodes import NODES, Predicate, regex
-from lab.compiler.pipeline import PHASES, Compilation
 
 _MAX_LINES_SHOWN = 20
 

@@ -9,18 +9,18 @@ import traceback
 from collections.abc import Callable, Iterator
 from itertools import repeat
 
-from lab.compiler.cases import Report, failure
 from lab.compiler.classfile.classpath import ClassPath
+from lab.compiler.driver.cases import Report, failure
+from lab.compiler.driver.machine import Machine
+from lab.compiler.driver.pipeline import Compilation
 from lab.compiler.errors import Bailout, InputError
 from lab.compiler.flags import Flags
 from lab.compiler.irtest import ANNOTATIONS, Malformed
 from lab.compiler.irtest.arguments import argument_lists, instantiate
 from lab.compiler.irtest.discovery import RUN_INFO, IRTest
-from lab.compiler.pipeline import Compilation
-from lab.compiler.programs import Machine
-from lab.compiler.runtime.activations import Slots, Throw
-from lab.compiler.runtime.natives import Exit
-from lab.compiler.runtime.objects import Unsupported, java_name
+from lab.compiler.vm.activations import Slots, Throw
+from lab.compiler.vm.natives import Exit
+from lab.compiler.vm.objects import Unsupported, java_name
 
 _TO_STRING = "toString", "()Ljava/lang/String;"
 

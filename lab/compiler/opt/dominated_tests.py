@@ -7,12 +7,12 @@ from collections.abc import Hashable
 
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.control import Guard, If, Proj
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.values import uncast
 
 
-def remove_dominated_tests(graph: Graph, flow: ControlFlow) -> bool:
+def remove_dominated_tests(graph: IdealGraph, flow: ControlFlow) -> bool:
     """Return whether anything changed."""
     facts: dict[Hashable, list[tuple[Control, bool]]] = {}
     decided: list[tuple[If | Guard, Control, bool]] = []

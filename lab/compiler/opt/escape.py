@@ -9,7 +9,7 @@ not escape. If it would meet another value at a merge, it waits for a later roun
 from collections.abc import Iterator
 
 from lab.compiler.ir.cfg import ControlFlow
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.memory import Allocate, Load, Monitor, Store
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.state import Deoptimizing, FrameState, HeldLocks, ObjectState, VirtualObject
@@ -23,7 +23,7 @@ _Objects = dict[Node, Allocate]
 _Contents = dict[Deoptimizing, dict[Node, list[Node]]]
 
 
-def replace_scalars(graph: Graph) -> bool:
+def replace_scalars(graph: IdealGraph) -> bool:
     """Run one round, and return whether an allocation went."""
     allocations = [node for node in graph.nodes if type(node) is Allocate and _is_small(node)]
     unused = [allocation for allocation in allocations if not result_of(allocation)]
@@ -96,7 +96,7 @@ def _contents_at_traps(objects: _Objects, fields: FieldValues) -> _Contents:
 
 
 def _replace(
-    graph: Graph, objects: _Objects, fields: FieldValues, loaded: dict[Load, Node], contents: _Contents
+    graph: IdealGraph, objects: _Objects, fields: FieldValues, loaded: dict[Load, Node], contents: _Contents
 ) -> None:
     virtuals = {
         new: graph.insert(VirtualObject(node.klass, node.length.type.constant if node.length else None))

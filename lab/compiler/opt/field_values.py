@@ -3,13 +3,13 @@
 from bisect import bisect_right
 
 from lab.compiler.classfile.descriptors import KIND_OF
-from lab.compiler.ir.cfg import Block, ControlFlow
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.cfg import ControlFlow
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.integers import narrow
 from lab.compiler.ir.memory import Allocate, Load, Store
-from lab.compiler.ir.node import Control, Node
+from lab.compiler.ir.node import Block, Control, Node
 from lab.compiler.ir.values import Phi
-from lab.compiler.runtime.layout import SIZE_OF
+from lab.compiler.model.layout import SIZE_OF
 
 Place = tuple[int, str]
 """An offset in the object, and the first letter of the descriptor."""
@@ -28,7 +28,7 @@ def place_of(access: Load | Store, allocation: Allocate) -> Place | None:
 
 
 class FieldValues:
-    def __init__(self, graph: Graph, flow: ControlFlow, objects: dict[Node, Allocate]) -> None:
+    def __init__(self, graph: IdealGraph, flow: ControlFlow, objects: dict[Node, Allocate]) -> None:
         self._graph, self._flow, self._objects = graph, flow, objects
         self._stores: dict[_Field, dict[Block, list[Store]]] = {}
         self._bits: dict[_Field, int] = {}

@@ -3,13 +3,13 @@
 a = x * 4;  b = (x << 1) << 1;  if (a == b) f();      →      f();
 """
 
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.values import Phi
 from lab.compiler.opt.verifier import Verifier
 
 
-def run_igvn(graph: Graph, verifier: Verifier) -> None:
+def run_igvn(graph: IdealGraph, verifier: Verifier) -> None:
     verifier.begin(graph)
     while graph.worklist or graph.may_hold_garbage:
         if graph.may_hold_garbage:
@@ -20,10 +20,11 @@ def run_igvn(graph: Graph, verifier: Verifier) -> None:
                 del graph.worklist[node]
                 _transform(graph, node)
                 verifier.step(node)
-    verifier.finish()
+    if verifier.is_on:
+        verifier.finish()
 
 
-def _transform(graph: Graph, node: Node) -> None:
+def _transform(graph: IdealGraph, node: Node) -> None:
     if not node.uses and not node.is_control:
         graph.may_hold_garbage |= any(type(source) is Phi for source in node.inputs)  # A cycle may be left.
         graph.remove(node)

@@ -4,7 +4,7 @@ p.x = a;  q.y = b;  return p.x + q.z + q.z;      →      p.x = a;  q.y = b;  t 
 """
 
 from lab.compiler.ir.cfg import ControlFlow
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.integers import narrow
 from lab.compiler.ir.memory import Load, Store, allocation_of
 from lab.compiler.ir.node import Control, Node
@@ -14,7 +14,7 @@ from lab.compiler.ir.writes import Writes
 _MAX_STORES_SKIPPED = 16
 
 
-def eliminate_loads(graph: Graph, flow: ControlFlow) -> bool:
+def eliminate_loads(graph: IdealGraph, flow: ControlFlow) -> bool:
     """Return whether anything changed."""
     loads = [node for node in graph.nodes if type(node) is Load]
     if not loads:
@@ -33,7 +33,9 @@ def eliminate_loads(graph: Graph, flow: ControlFlow) -> bool:
     return changed
 
 
-def _known_value(graph: Graph, flow: ControlFlow, writes: Writes, load: Load, change: Control) -> Node | None:
+def _known_value(
+    graph: IdealGraph, flow: ControlFlow, writes: Writes, load: Load, change: Control
+) -> Node | None:
     base, index = uncast(load.inputs[2]), load.inputs[3]
     allocation = allocation_of(base)
     for _ in range(_MAX_STORES_SKIPPED):
@@ -51,7 +53,7 @@ def _known_value(graph: Graph, flow: ControlFlow, writes: Writes, load: Load, ch
     return None
 
 
-def _read_back(graph: Graph, load: Load, store: Store, value: Node) -> Node:
+def _read_back(graph: IdealGraph, load: Load, store: Store, value: Node) -> Node:
     if load.kind != "A" or load.inputs[3] is None:
         return narrow(graph, value, load.location.letter)
     # Arrays are covariant, so it may be only the store's check that proves the value's class.

@@ -10,12 +10,12 @@ Whatever dominates one entry from outside dominates them all, so only the entrie
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.conditions import Compare
 from lab.compiler.ir.control import If, Proj, Region
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.node import Control
 from lab.compiler.ir.values import Phi
 
 
-def dispatch_loops(graph: Graph) -> None:
+def dispatch_loops(graph: IdealGraph) -> None:
     while True:
         flow = ControlFlow(graph)
         loop = next((loop for loop in flow.loops.loops if loop.irreducible), None)
@@ -25,7 +25,7 @@ def dispatch_loops(graph: Graph) -> None:
         _share_a_header(graph, [head for head in heads if isinstance(head, Region)])
 
 
-def _share_a_header(graph: Graph, entries: list[Region]) -> None:
+def _share_a_header(graph: IdealGraph, entries: list[Region]) -> None:
     graph.position = entries[0].position
     edges = [(entry, index) for entry in entries for index in range(len(entry.inputs))]
     header = graph.insert(Region(*(entry.inputs[index] for entry, index in edges), is_loop=True))

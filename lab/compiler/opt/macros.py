@@ -9,14 +9,14 @@ lock(p);          →      p.locks += 1;  thread.locks += 1;
 
 from lab.compiler.ir.conditions import Compare
 from lab.compiler.ir.control import If, Proj, Region
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.integers import Add, And, LShift, Truncate, Widen
 from lab.compiler.ir.lowered import CallAllocator, Increment, ReadThread
 from lab.compiler.ir.memory import Allocate, Location, Lock, Monitor, Store
 from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.types import INT, LENGTH, NOT_NULL
 from lab.compiler.ir.values import Address, Phi, Result, result_of
-from lab.compiler.runtime import abi, layout
+from lab.compiler.model import abi, layout
 
 SLOW_PATH_PROBABILITY = 1e-4
 
@@ -28,21 +28,21 @@ _CLASS_ID = Location("header.class", "I", layout.CLASS_ID)
 _LENGTH = Location("header.length", "I", layout.ARRAY_LENGTH)
 
 
-def expand_macros(graph: Graph) -> None:
+def expand_macros(graph: IdealGraph) -> None:
     for node in [node for node in graph.nodes if isinstance(node, Allocate | Monitor)]:
         graph.position = node.position
         graph.replace(node, _allocate(graph, node) if isinstance(node, Allocate) else _monitor(graph, node))
     graph.sweep()
 
 
-def _monitor(graph: Graph, node: Monitor) -> Control:
+def _monitor(graph: IdealGraph, node: Monitor) -> Control:
     control, locked = node.inputs
     amount = 1 if isinstance(node, Lock) else -1
     control = graph.insert(Increment(control, locked, _LOCKS, amount))
     return graph.insert(Increment(control, None, _THREAD_LOCKS, amount))
 
 
-def _allocate(graph: Graph, node: Allocate) -> Control:
+def _allocate(graph: IdealGraph, node: Allocate) -> Control:
     control, state, length = node.inputs[:3]
     class_id = graph.add(Address(abi.Symbol("class_id", node.klass), INT))
     read_top = graph.insert(ReadThread(control, _TOP))
@@ -79,7 +79,7 @@ def _allocate(graph: Graph, node: Allocate) -> Control:
     return merge
 
 
-def _array_size(graph: Graph, letter: str, length: Node) -> Node:
+def _array_size(graph: IdealGraph, letter: str, length: Node) -> Node:
     scale = graph.constant("I", layout.SIZE_OF[letter].bit_length() - 1)
     elements = graph.add(LShift(graph.add(Widen(length)), scale))
     padded = graph.add(Add(elements, graph.constant("J", layout.ARRAY_ELEMENTS + layout.ALIGNMENT - 1)))

@@ -11,9 +11,9 @@
 from time import process_time
 
 from lab.compiler.flags import Flags
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.node import Node
-from lab.compiler.opt.walks import STRATEGIES
+from lab.compiler.opt.verify_strategies import STRATEGIES
 
 
 class VerificationError(Exception):
@@ -24,13 +24,14 @@ class Verifier:
     def __init__(self, flags: Flags) -> None:
         digits = flags.VerifyIterativeGVN.zfill(4)
         self._identities, self._ideals, self._types, self._edges = (digit == "1" for digit in digits)
+        self.is_on = "1" in digits
         self._strategy = STRATEGIES[flags.VerifyStrategy]
         self.phase = ""
         self.checks = 0
         """Visits to a node, whichever digits are checked there."""
         self.seconds = 0.0
 
-    def begin(self, graph: Graph) -> None:
+    def begin(self, graph: IdealGraph) -> None:
         self._graph = graph
         self._walk = self._strategy(graph)
 
@@ -39,25 +40,24 @@ class Verifier:
             started = process_time()
             for each in due:
                 self.checks += 1
-                self._check_edges(each)
+                self._check_edges(each, self._walk.uses_to_check(each))
             self.seconds += process_time() - started
 
     def finish(self) -> None:
         started, graph = process_time(), self._graph
-        is_wanted = self._edges or self._types or self._ideals or self._identities
-        for node in list(graph.nodes) if is_wanted else ():
+        for node in list(graph.nodes):
             self.checks += 1
             if self._edges:
-                self._check_edges(node)
+                self._check_edges(node, node.uses)
             self._check_settled(node)
         self.seconds += process_time() - started
 
-    def _check_edges(self, node: Node) -> None:
+    def _check_edges(self, node: Node, uses: dict[Node, int]) -> None:
         live, inputs = self._graph.nodes, node.inputs
         for source in inputs:
             if source is not None and (source.uses.get(node) != inputs.count(source) or source not in live):
                 raise self._edge_error(node, source)
-        for user, count in node.uses.items():
+        for user, count in uses.items():
             if user.inputs.count(node) != count or user not in live:
                 raise self._edge_error(user, node)
 

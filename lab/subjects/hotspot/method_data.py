@@ -27,11 +27,13 @@ _NUMBER = re.compile(r"(not taken|\w+)\((-?\d+)\)")
 _CLASS = r"(?:'(?P<name>.+)'|\{type array (?P<primitive>\w+)\})(?P<brackets>(?:\[\])*)"
 _RECEIVER = re.compile(rf" +{_CLASS}\((?P<count>\d+) \S+\)")
 _RETURNED = re.compile(r" +return type +'(.+)'")
-_TRAP = re.compile(r"trap\((\w+)")
+_TRAP = re.compile(r"trap\((#?\w+)")
 
 _RULE = "-" * 72
 _MORE_DATA = " " * 16
-_CHECKS = ("null_check", "range_check", "class_check", "array_check")
+_CHECKS = ("null_check", "range_check", "class_check", "array_check", "div0_check")
+_DIVISION = re.compile(r"[il](?:div|rem)")
+_ARRAY_ACCESS = re.compile(r"[abcdfils]a(?:load|store)")
 _PRIMITIVES = {"bool": "Z", "boolean": "Z", "long": "J"}  # The others go by their initials.
 _NULL_SEEN = 1
 _NEGATIVE = 2**31
@@ -143,6 +145,24 @@ def _class_name(printed: re.Match[str]) -> str:
 
 
 def _failed_checks(site: _Site) -> list[str]:
-    """A site has room for one reason, and says `many` once it has had two."""
-    trap = _TRAP.search(site.lines[0])
-    return [reason for reason in _CHECKS if trap and trap[1] in (reason, "many")]
+    """A site has room for one reason. Once it has had two it says `many`, or a number that is no reason's."""
+    if not (trap := _TRAP.search(site.lines[0])):
+        return []
+    checks = _checks_of(site.opcode)
+    if trap[1] == "many" or trap[1].startswith("#"):
+        return sorted(set(checks.values()))
+    return [checks.get(trap[1], trap[1])] if trap[1] in _CHECKS else []
+
+
+def _checks_of(opcode: str) -> dict[str, str]:
+    """What can fail in a bytecode, by the reason that HotSpot files it under."""
+    if _DIVISION.fullmatch(opcode):
+        return {"null_check": "div0_check"}
+    checks = {"null_check": "null_check"}
+    if _ARRAY_ACCESS.fullmatch(opcode):
+        checks["range_check"] = "range_check"
+    if opcode == "aastore":
+        checks["class_check"] = "array_check"
+    elif opcode == "checkcast" or "invoke" in opcode:
+        checks["class_check"] = "class_check"
+    return checks

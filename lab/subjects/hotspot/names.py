@@ -5,6 +5,22 @@ import re
 _ESCAPES = re.compile(r"(?:\\u[0-9a-f]{4})+")
 _HIDDEN = re.compile(r"[/+]0x[0-9a-f]{8,}")
 
+# How modified UTF-8 differs: it spells a NUL in two bytes, and a character beyond U+FFFF as two surrogates.
+_SURROGATE_PAIR = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]")
+_NUL = b"\xc0\x80"
+
+
+def decoded(line: bytes) -> str:
+    """Names are in modified UTF-8, beside paths and messages in any encoding. So no byte is an error."""
+
+    def joined(pair: re.Match[bytes]) -> bytes:
+        halves = pair[0].decode(errors="surrogatepass")
+        return halves.encode("utf-16-be", "surrogatepass").decode("utf-16-be").encode()
+
+    if not line.isascii():
+        line = _SURROGATE_PAIR.sub(joined, line).replace(_NUL, b"\0")
+    return line.decode(errors="replace")
+
 
 def unescaped(name: str) -> str:
     """HotSpot writes what is not ASCII as escapes of UTF-16."""

@@ -1,18 +1,19 @@
 """Runs a program on a real JDK, and keeps the classes that it loaded and their profiles."""
 
 import json
-import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from xml.sax.saxutils import unescape
 
 from lab.errors import LabError
-from lab.subjects.archives import zipped
 from lab.subjects.hotspot import handlers, loaded_classes, method_data
 from lab.subjects.hotspot.jdk import Jdk
+from lab.subjects.hotspot.names import decoded
+from lab.subjects.source.archives import zipped
 
 _NEVER = 2_000_000_000
 # Profile from each method's first bytecode and compile nothing, so that the counts are exact.
@@ -32,7 +33,6 @@ _FLAGS = (
     "-XX:+LogVMOutput",
     "-XX:-DisplayVMOutput",
 )
-_HOME = re.compile(r"java\.home=(.+)")
 _QUOTES = {"&apos;": "'", "&quot;": '"'}
 
 
@@ -61,8 +61,9 @@ def record(command: Sequence[str], folder: Path) -> Recording:
             "The JVM printed no profile. It must be HotSpot, end normally, and run without flags that "
             "choose its compilers, such as -Xint."
         )
-    home = next(found[1] for found in map(_HOME.match, _vm_output(vm_log)) if found)
-    classes, unstored = loaded_classes.fetch(_lines(class_log), Jdk(Path(home)), folder / "modules")
+    properties = _properties(vm_log)
+    jdk, release = Jdk(Path(properties["java.home"])), _jar_release(properties)
+    classes, unstored = loaded_classes.fetch(_lines(class_log), jdk, folder / "modules", release)
     for method, indices in handlers.entered(_lines(exception_log)).items():
         if method in methods:
             methods[method]["entered"] = sorted(indices)
@@ -91,9 +92,23 @@ def _run(command: Sequence[str], flags: Sequence[str]) -> None:
         raise LabError(f"The program exited with code {code}, so nothing was recorded.")
 
 
+def _properties(log: Path) -> dict[str, str]:
+    """The JVM's system properties, which the log opens with."""
+    lines = takewhile(lambda line: not line.startswith("</properties>"), _vm_output(log))
+    return {name: value for name, _, value in (line.rstrip("\n").partition("=") for line in lines)}
+
+
+def _jar_release(properties: Mapping[str, str]) -> int:
+    """The newest version that the JVM took from a multi-release jar."""
+    if properties.get("jdk.util.jar.enableMultiRelease") == "false":
+        return 0
+    own = properties["java.vm.specification.version"]
+    return min(int(own), int(properties.get("jdk.util.jar.version", own).partition(".")[0]))
+
+
 def _lines(log: Path) -> Iterator[str]:
-    with log.open(encoding="utf-8", errors="replace", newline="\n") as file:
-        yield from file
+    with log.open("rb") as file:
+        yield from map(decoded, file)
 
 
 def _vm_output(log: Path) -> Iterator[str]:

@@ -6,11 +6,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from lab.errors import LabError
-from lab.subjects.hotspot import compilation_log
+from lab.subjects.hotspot import compilation_log, warmth
 from lab.subjects.hotspot.compilation_log import Compiled
 
 Message = dict[str, Any]
@@ -25,6 +26,8 @@ METRICS = [
     {"name": "allocations_eliminated", "title": "eliminated allocations", "unit": "allocations",
      "kind": "noisy", "better": "higher", "run_tolerance": 0.05},
     {"name": "compile_time", "title": "compile time", "unit": "seconds", "kind": "timed"},
+    {"name": "run_time", "title": "run time", "unit": "seconds", "kind": "timed", "judged_by": "pairs",
+     "run_tolerance": 0.03, "case_minimum": 0.0001, "shortest": 0.0001},
 ]  # fmt: skip
 
 # A patch's own flags come after these.
@@ -43,6 +46,20 @@ _FLAGS = (
     "-Dfile.encoding=UTF-8",
     "-Dstdout.encoding=UTF-8",
 )
+# Those of java's options whose value may be a word of its own, less those that choose what to run.
+_WITH_VALUE = (
+    "--add-exports",
+    "--add-modules",
+    "--add-opens",
+    "--add-reads",
+    "--enable-native-access",
+    "--limit-modules",
+    "--module-path",
+    "--patch-module",
+    "--upgrade-module-path",
+    "-p",
+)
+_VARIABLES = {**os.environ, "MALLOC_ARENA_MAX": "2"}  # Each arena reserves 64 MB of address space.
 _CRASHED = "A fatal error has been detected"
 
 
@@ -60,18 +77,21 @@ class HotSpot:
                 case "list":
                     cases = [{"case": name, "kind": "program", "has_parts": True} for name in self._programs]
                     return {"type": "cases", "cases": cases}
+                case "measure" if request.get("timing"):
+                    metrics = self._time(request["case"])
+                    return {"type": "result", "case": request["case"], "status": "ok", "metrics": metrics}
                 case "measure":
                     return {"type": "result", "case": request["case"]} | self._measure(request["case"])
+                case "explain":
+                    return {"type": "explanation"} | self._explain(request["case"], request.get("part") or "")
             raise LabError(f"HotSpot cannot answer {request['type']!r}")
         except LabError as error:
             return {"type": "error", "reason": str(error)}
 
     def _open(self, request: Message) -> Message:
-        flags = request.get("flags") or []
-        if stray := [flag for flag in flags if not flag.startswith("-")]:
-            raise LabError(f"{stray[0]!r} is not a flag of java")
+        flags = options(request.get("flags") or [])
         class_path = os.pathsep.join([*request["classes"], *(request.get("classpath") or [])])
-        self._options = [*_FLAGS, *flags, "-cp", class_path]
+        self._options = [*_FLAGS, *flags, "-cp", os.pathsep.join([class_path, str(warmth.JAR)])]
         self._programs = request.get("programs") or []
         if (started := self._run("-version")).returncode:
             raise LabError(f"java does not start: {(started.stderr + started.stdout).strip()}")
@@ -91,7 +111,25 @@ class HotSpot:
                 runs.append(compilation_log.read(log))
         every_time = [case for case in runs[0] if all(case in run for run in runs)]
         parts = [_part(case, [run[case] for run in runs]) for case in every_time]
-        return {"status": "ok", "output": done.stdout, "exit_code": done.returncode, "parts": parts}
+        result = {"status": "ok", "output": done.stdout, "exit_code": done.returncode, "parts": parts}
+        return result | {"metrics": self._time(program)}
+
+    def _explain(self, program: str, case: str) -> Message:
+        from lab.subjects.hotspot import decisions, machine_code
+
+        owner, _, name = case.partition("(")[0].rpartition(".")
+        printing = "-XX:CompileCommand=quiet", f"-XX:CompileCommand=print,{owner.replace('/', '.')}::{name}"
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder, "compilations.xml")
+            done = self._run("-XX:+LogCompilation", f"-XX:LogFile={log}", *printing, program, folder=folder)
+            number, task = compilation_log.last_compilation(log, case)
+        return {
+            "disassembly": machine_code.listing(done.stderr, number),
+            "decisions": decisions.of_task(task),
+        }
+
+    def _time(self, program: str) -> dict[str, float]:
+        return {"run_time": warmth.seconds([self._java, *self._options], program, _VARIABLES)}
 
     def _run(self, *arguments: str, folder: str | None = None) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -101,8 +139,24 @@ class HotSpot:
             encoding="utf-8",
             errors="replace",
             cwd=folder,
-            env={**os.environ, "MALLOC_ARENA_MAX": "2"},  # Each arena reserves 64 MB of address space.
+            env=_VARIABLES,
         )
+
+
+def options(flags: Sequence[str]) -> list[str]:
+    """One word each, so that none can be taken for the main class. A value may be the next flag."""
+    found = []
+    remaining = iter(flags)
+    for flag in remaining:
+        name, _, value = flag.partition(" ")
+        if name in _WITH_VALUE:
+            if not (value := value.strip() or next(remaining, "")) or value.startswith("-"):
+                raise LabError(f"{name} needs a value")
+            flag = f"{'--module-path' if name == '-p' else name}={value}"
+        elif not flag.startswith("-"):
+            raise LabError(f"{flag!r} is not a flag of java")
+        found.append(flag)
+    return found
 
 
 def _part(case: str, runs: list[Compiled]) -> Message:
@@ -118,7 +172,8 @@ def _part(case: str, runs: list[Compiled]) -> Message:
 
 def main() -> None:
     subject = HotSpot(shutil.which(sys.argv[1]) or sys.exit(f"There is no program {sys.argv[1]}."))
-    print(json.dumps({"type": "hello", "protocol": 1, "metrics": METRICS}), flush=True)
+    hello = {"type": "hello", "protocol": 1, "metrics": METRICS, "capabilities": ["explain", "timing"]}
+    print(json.dumps(hello), flush=True)
     for line in sys.stdin:
         print(json.dumps(subject.answer(json.loads(line))), flush=True)
 

@@ -1,10 +1,10 @@
 """Gathers a file's numbers into cases, whatever its format."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from math import fsum
 
-from lab.analysis.cases import FAILED, OK, CaseResult
+from lab.analysis.cases import FAILED, CaseResult
 from lab.analysis.metrics import Metric, significant
 from lab.errors import LabError
 
@@ -27,24 +27,39 @@ def noisy(metric: Metric) -> Metric:
     return replace(metric, kind="noisy", run_tolerance=_TOLERANCE, case_tolerance=_TOLERANCE)
 
 
+def storable(text: str) -> str:
+    """JSON can spell a lone surrogate, which UTF-8 cannot hold, and a NUL, which PostgreSQL cannot."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
+
+
 class Collector:
     """Its errors go on from the file's name."""
 
-    def __init__(self) -> None:
+    def __init__(self, known: Collection[str]) -> None:
+        self.known = frozenset(known)  # The names of the metrics that the history has.
         self._cases: dict[str, CaseResult] = {}
+        self._hashes: dict[str, str] = {}
         self._metrics: dict[str, Metric | None] = {}
         self._warnings: list[str] = []
 
-    def case(self, name: str) -> CaseResult:
-        if name not in self._cases:
-            self._cases[name] = CaseResult(name, BENCHMARK)
-        return self._cases[name]
+    def ran(self, case: str) -> CaseResult:
+        if case not in self._cases:
+            self._cases[case] = CaseResult(storable(case), BENCHMARK)
+        return self._cases[case]
+
+    def hashed(self, case: str, code_hash: str) -> None:
+        self._hashes[case] = storable(code_hash)
+
+    def warn(self, warning: str) -> None:
+        self._warnings.append(storable(warning))
 
     def add(
         self, case: str, metric: Metric | str, samples: Sequence[float], value: float | None = None
     ) -> None:
         """A metric that is only a name is stored and not judged. `value` is by default the samples' mean."""
         name, judged = (metric, None) if isinstance(metric, str) else (metric.name, metric)
+        if name != storable(name) or (judged and judged.unit != storable(judged.unit)):
+            raise LabError(f"has a metric whose name or unit is not text: {name}.")
         if (known := self._metrics.setdefault(name, judged)) is not judged and known != judged:
             raise LabError(f"gives {name} in different units.")
         if len(self._metrics) > MAX_METRICS:
@@ -53,23 +68,27 @@ class Collector:
         if value is None and kept:
             value = fsum(kept) / len(kept)
         if value is None or not abs(value) <= _LARGEST:
-            self._warnings.append(f"{case}: {name} is not a number, so it is left out.")
+            self.warn(f"{case}: {name} is not a number, so it is left out.")
             return
         if len(kept) < len(samples):
-            self._warnings.append(f"{case}: samples of {name} that are not numbers are left out.")
-        result = self.case(case)
+            self.warn(f"{case}: samples of {name} that are not numbers are left out.")
+        result = self.ran(case)
         result.metrics = {**result.metrics, name: significant(value)}
         if len(kept) > 1:
             result.samples = {**result.samples, name: [*map(significant, kept)]}
 
     def fail(self, case: str, reason: str) -> None:
-        result = self.case(case)
-        result.status, result.reason = FAILED, reason
+        result = self.ran(case)
+        result.status, result.reason = FAILED, storable(reason)
 
     def finish(self) -> Imported:
-        results = [each for each in self._cases.values() if each.metrics or each.status != OK]
-        if not any(each.status == OK for each in results):
-            cause = "every test failed." if results else "it has no measurement."
-            raise LabError(f"holds no result: {self._warnings[0] if self._warnings else cause}")
-        results.sort(key=lambda each: each.case)
+        if not self._cases:
+            raise LabError(
+                f"holds no result: {self._warnings[0] if self._warnings else 'it has no measurement.'}"
+            )
+        for case, result in self._cases.items():
+            result.code_hash = self._hashes.get(case)
+        results = sorted(self._cases.values(), key=lambda each: each.case)
+        if len({each.case for each in results}) < len(results):
+            raise LabError("has two tests whose names differ only in what is not text.")
         return Imported(results, [metric for metric in self._metrics.values() if metric], self._warnings)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -30,6 +31,10 @@ _ENDINGS = {
     ".wall": "wall_time",
     ".mem": "mem_bytes",
 }
+# Only the `compile` suite renames `.size`. In any other it is `size`.
+_COMPILE_ENDINGS = _ENDINGS | {".size": "size_bytes"}
+_OTHER_NAME = {"size": "size_bytes", "size_bytes": "size"}
+_SMALLEST_CHANGE = 0.01  # LNT's own, for a time or a score.
 _FAIL = 1  # 0 is a pass, and 2 a failure that was expected.
 _NOT_METRICS = ("id", "profile")
 
@@ -47,11 +52,17 @@ class _Report1(BaseModel):
     run: _Run1 = Field(_Run1.model_validate({}), alias="Run")
     tests: list[_Test1] = Field(alias="Tests")
 
+    @property
+    def tag(self) -> str:
+        """The suite, with which each test's name starts."""
+        return str(self.run.info.get("tag") or "")
+
     def data(self) -> Iterator[tuple[str, str, Any]]:
+        endings = _COMPILE_ENDINGS if self.tag == "compile" else _ENDINGS
         for test in self.tests:
-            name = test.name.removeprefix(f"{self.run.info.get('tag')}.")
-            if ending := next(filter(name.endswith, _ENDINGS), None):
-                yield name.removesuffix(ending), _ENDINGS[ending], test.data
+            name = test.name.removeprefix(f"{self.tag}.")
+            if ending := next(filter(name.endswith, endings), None):
+                yield name.removesuffix(ending), endings[ending], test.data
             else:
                 case, _, metric = name.rpartition(".")
                 yield case or metric, metric, test.data
@@ -79,24 +90,37 @@ def read(content: Any, into: Collector) -> None:
     if str(version := content.get("format_version", 2)) not in ("1", "2"):
         raise LabError(f"is an LNT report of version {version}, and only 1 and 2 can be read.")
     report = (_Report1 if "Tests" in content else _Report2).model_validate(content)
+    if isinstance(report, _Report1):
+        names = (test.name for test in report.tests)
+        if stray := next((name for name in names if not name.startswith(f"{report.tag}.")), None):
+            into.warn(
+                f"{stray} does not start with the run's tag, {report.tag!r}, so such names are kept whole."
+            )
     samples: dict[tuple[str, str], list[Any]] = defaultdict(list)
-    for case, metric, data in report.data():  # A test that ran several times may be listed several times.
+    for case, name, data in report.data():  # A test that ran several times may be listed several times.
         if isinstance(data, list):
-            samples[case, metric] += [datum for datum in data if datum is not None]
+            samples[case, name] += [datum for datum in data if datum is not None]
         elif data is not None:
-            samples[case, metric].append(data)
-    for (case, metric), data in samples.items():
-        if not data or metric in _NOT_METRICS:
+            samples[case, name].append(data)
+    present = {name for _, name in samples}
+    renamed = {
+        name: other
+        for name, other in _OTHER_NAME.items()
+        if other in into.known - present and name not in into.known
+    }
+    for (case, name), data in samples.items():
+        if not data or name in _NOT_METRICS:
             continue
-        if metric == "hash":
-            into.case(case).code_hash = str(data[0])
-        elif not metric.endswith("_status"):
-            into.add(case, _metric(metric), list(map(_number, data)))
-        elif _FAIL in map(_number, data):
-            into.fail(case, f"its {metric} is FAIL")
+        if name == "hash":
+            if data[0]:  # An empty one says nothing of the code.
+                into.hashed(case, str(data[0]))
+        elif not name.endswith("_status"):
+            into.add(case, metric(renamed.get(name, name), like=name), list(map(number, data)))
+        elif _FAIL in map(number, data):
+            into.fail(case, f"its {name} is FAIL")
 
 
-def _number(datum: Any) -> float:
+def number(datum: Any) -> float:
     try:
         return float(datum)
     except (TypeError, ValueError, OverflowError):
@@ -104,15 +128,20 @@ def _number(datum: Any) -> float:
 
 
 @lru_cache
-def _metric(name: str) -> Metric | str:
-    """A report does not carry its suite's schema, so the name must tell."""
+def metric(name: str, like: str) -> Metric | str:
+    """A report does not carry its schema, so this is what LNT's own schemas say of the name `like`."""
     title = name.replace("_", " ")
-    if name == "score":
-        return noisy(Metric(name, title, "points", "higher", aggregate="mean"))
-    if name.endswith("_time"):
-        return noisy(Metric(name, title, "seconds"))
-    if name == "mem_bytes":
-        return noisy(Metric(name, "memory", "bytes"))
-    if name.startswith("size") or name.endswith("_size"):
+    timed = replace(
+        noisy(Metric(name, title, "seconds")),
+        case_minimum=_SMALLEST_CHANGE,
+        ignores_same_code=like in ("execution_time", "score"),
+    )
+    if like == "score":
+        return replace(timed, unit="points", better="higher", aggregate="mean")
+    if like.endswith("_time"):
+        return timed
+    if like == "mem_bytes":
+        return noisy(Metric(name, name.replace("mem_bytes", "memory").replace("_", " "), "bytes"))
+    if like.startswith("size") or like.endswith("_size"):
         return Metric(name, title, "bytes", case_minimum=64)
     return name

@@ -7,10 +7,9 @@ from apiflask import APIBlueprint, EmptySchema
 from flask import url_for
 from pydantic import Field
 
-from lab.service import accounts
-from lab.store import models
-from lab.store.database import get
-from lab.store.models import Role
+from lab.service import records
+from lab.service.ops import accounts
+from lab.service.records import Role
 from lab.web import access
 from lab.web.access import needs
 from lab.web.api import schemas
@@ -51,7 +50,7 @@ class LoginLink(schemas.Output):
 @api.get("/tokens")
 @needs(Role.VIEWER)
 @api.output(schemas.many(Token))
-def tokens() -> Sequence[models.Token]:
+def tokens() -> Sequence[records.Token]:
     """List your tokens, or as an admin everyone's."""
     return accounts.tokens(db(), access.user())
 
@@ -79,7 +78,7 @@ def revoke_token(token_id: int) -> None:
 @api.get("/users")
 @needs(Role.ADMIN)
 @api.output(schemas.many(schemas.User))
-def users() -> Sequence[models.User]:
+def users() -> Sequence[records.User]:
     """List the users. For admins."""
     return accounts.users(db())
 
@@ -88,7 +87,7 @@ def users() -> Sequence[models.User]:
 @needs(Role.ADMIN)
 @api.input(UserRequest, arg_name="wanted")
 @api.output(schemas.User, status_code=201)
-def add_user(wanted: UserRequest) -> models.User:
+def add_user(wanted: UserRequest) -> records.User:
     """Add a user, who then needs a login link. For admins."""
     user = accounts.add_user(db(), wanted.name, wanted.role)
     db().commit()
@@ -99,7 +98,7 @@ def add_user(wanted: UserRequest) -> models.User:
 @needs(Role.ADMIN)
 @api.input(RoleRequest, arg_name="wanted")
 @api.output(schemas.User)
-def set_role(user_id: int, wanted: RoleRequest) -> models.User:
+def set_role(user_id: int, wanted: RoleRequest) -> records.User:
     """Change a user's role. For admins."""
     user = accounts.set_role(db(), user_id, wanted.role)
     db().commit()
@@ -120,6 +119,6 @@ def remove_user(user_id: int) -> None:
 @api.output(LoginLink, status_code=201)
 def login_link(user_id: int) -> LoginLink:
     """Make a one-time link that sets a user's password. For admins."""
-    secret = accounts.new_login_link(db(), get(db(), models.User, user_id))
+    secret = accounts.new_login_link(db(), accounts.find(db(), user_id))
     db().commit()
     return LoginLink(url=url_for("account.welcome", secret=secret, _external=True))

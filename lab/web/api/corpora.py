@@ -6,9 +6,9 @@ from apiflask import APIBlueprint
 from apiflask.fields import UploadFile
 from pydantic import BaseModel, Field
 
-from lab.service import corpora
-from lab.service.reports import CorpusInfo
-from lab.store.models import Corpus
+from lab.service.catalog import corpora
+from lab.service.jobs.reports import CorpusInfo
+from lab.service.records import Corpus
 from lab.web import uploads
 from lab.web.api import schemas
 from lab.web.database import db

@@ -6,12 +6,16 @@ from datetime import datetime
 from apiflask import APIBlueprint
 from pydantic import BaseModel, Field
 
+from lab.analysis import gaps
+from lab.analysis.gaps import GapKind
 from lab.analysis.verdicts import Verdict
 from lab.errors import NotFound
-from lab.service import alerts, browsing, history, paging
-from lab.service.reports import ChangeReport
-from lab.store.database import get
-from lab.store.models import Alert, AlertState, Job
+from lab.service import paging
+from lab.service.jobs import lists
+from lab.service.jobs.reports import ChangeReport
+from lab.service.records import Alert, AlertState
+from lab.service.results import browsing, history
+from lab.service.triage import alerts
 from lab.web import access
 from lab.web.api import schemas
 from lab.web.database import db
@@ -28,6 +32,10 @@ class ChangeQuery(CorpusQuery, schemas.PageQuery):
     search: str = Field("", description="A part of a case's name.")
     order: browsing.Order = browsing.Order.WORST
     reverse: bool = False
+
+
+class UncomparedQuery(CorpusQuery, schemas.PageQuery):
+    why: GapKind | None = None
 
 
 class CaseQuery(CorpusQuery):
@@ -67,6 +75,18 @@ class Point(schemas.Output):
     corpus_version: int
     verdict: Verdict | None
     metrics: dict[str, float]
+    levels: dict[str, float] = Field(
+        description="As charted: totals scaled so that only shared cases move them."
+    )
+
+
+class Uncompared(schemas.Output):
+    case: str
+    why: GapKind
+
+
+class UncomparedPage(schemas.Page[Uncompared]):
+    pass
 
 
 class ChangePage(schemas.Page[ChangeReport]):
@@ -82,10 +102,19 @@ class AlertPage(schemas.Page[schemas.Alert]):
 @api.output(ChangePage)
 def changes(job_id: int, query: ChangeQuery) -> ChangePage:
     """List every exact difference that a job found in one corpus."""
-    compared = browsing.comparison_of(get(db(), Job, job_id), query.corpus)
+    compared = browsing.comparison_of(lists.find(db(), job_id), query.corpus)
     page = browsing.changes(compared, **query.model_dump(exclude={"corpus"}))
     rows = [ChangeReport(corpus=compared.candidate.corpus.name, **row._asdict()) for row in page.items]
     return ChangePage(items=rows, number=page.number, last=page.last, total=page.total)
+
+
+@api.get("/jobs/<int:job_id>/uncompared")
+@api.input(UncomparedQuery, location="query", arg_name="query")
+@api.output(UncomparedPage)
+def uncompared(job_id: int, query: UncomparedQuery) -> paging.Page[gaps.Uncompared]:
+    """List the cases of one corpus that are on one side only, or fail on both."""
+    compared = browsing.comparison_of(lists.find(db(), job_id), query.corpus)
+    return browsing.uncompared(db(), compared, why=query.why, page=query.page, size=query.size)
 
 
 @api.get("/jobs/<int:job_id>/case")
@@ -93,7 +122,7 @@ def changes(job_id: int, query: ChangeQuery) -> ChangePage:
 @api.output(Case)
 def case(job_id: int, query: CaseQuery) -> dict[str, object]:
     """Get one case's results on both sides."""
-    compared = browsing.comparison_of(get(db(), Job, job_id), query.corpus)
+    compared = browsing.comparison_of(lists.find(db(), job_id), query.corpus)
     base, candidate = browsing.both_sides(db(), compared, query.name)
     return {"base": base, "candidate": candidate}
 
@@ -134,8 +163,12 @@ def series(name: str, corpus: str, query: SeriesQuery) -> Sequence[Point]:
         raise NotFound(f"There is no history {name!r} of the corpus {corpus!r}.")
     if query.case:
         found = history.case_series(db(), name, corpus, query.case)
-        return [Point.model_validate(vars(point) | {"metrics": result.metrics}) for point, result in found]
+        return [
+            Point.model_validate(vars(point) | {"metrics": result.metrics, "levels": result.metrics})
+            for point, result in found
+        ]
+    points = history.series(db(), name, corpus)
     return [
-        Point.model_validate(vars(point) | {"metrics": point.totals})
-        for point in history.series(db(), name, corpus)
+        Point.model_validate(vars(point) | {"metrics": point.totals, "levels": levels})
+        for point, levels in zip(points, history.levels(points), strict=True)
     ]

@@ -1,24 +1,18 @@
 """Submitting and following jobs."""
 
 from apiflask import APIBlueprint
-from pydantic import Field
 
-from lab.service import jobs, paging, patches, reports
-from lab.service.reports import Report
-from lab.service.uploads import Upload
-from lab.store.database import get
-from lab.store.models import Job
+from lab.service import paging
+from lab.service.catalog import patches
+from lab.service.jobs import lists, reports, submission
+from lab.service.jobs.reports import Report
+from lab.service.nightly import bisections
+from lab.service.records import Job
 from lab.web import access
 from lab.web.api import schemas
 from lab.web.database import db
 
 api = APIBlueprint("api_jobs", __name__, tag="Jobs")
-
-
-class Submission(jobs.JobRequest):
-    """`rev` and `base` may name the commit of an upload, in full."""
-
-    uploads: list[Upload] = Field([], max_length=2)
 
 
 class JobQuery(schemas.PageQuery):
@@ -39,16 +33,15 @@ class Diff(schemas.Output):
 @api.output(JobPage)
 def recent(query: JobQuery) -> paging.Page[Job]:
     """List jobs, newest first."""
-    return jobs.recent(db(), **query.model_dump())
+    return lists.recent(db(), **query.model_dump())
 
 
 @api.post("/jobs")
-@api.input(Submission, arg_name="wanted")
+@api.input(submission.JobRequest, arg_name="wanted")
 @api.output(Report, status_code=201)
-def submit(wanted: Submission) -> Report:
+def submit(wanted: submission.JobRequest) -> Report:
     """Submit a job."""
-    uploaded = [upload.draft() for upload in wanted.uploads]
-    return _committed(jobs.submit(db(), wanted, access.user(), uploaded=uploaded))
+    return _committed(submission.submit(db(), wanted, access.user()))
 
 
 @api.get("/jobs/<int:job_id>")
@@ -62,21 +55,43 @@ def report(job_id: int) -> Report:
 @api.output(Diff)
 def diff(job_id: int) -> Diff:
     """Get the diff of a job's patch."""
-    return Diff(diff=patches.diff_text(db(), get(db(), Job, job_id).patch))
+    return Diff(diff=patches.diff_text(db(), lists.find(db(), job_id).patch))
 
 
 @api.post("/jobs/<int:job_id>/cancel")
 @api.output(Report)
 def cancel(job_id: int) -> Report:
     """Cancel a job that has not ended."""
-    return _committed(jobs.cancel(db(), job_id))
+    return _committed(submission.cancel(db(), job_id))
 
 
 @api.post("/jobs/<int:job_id>/retry")
 @api.output(Report)
 def retry(job_id: int) -> Report:
     """Queue a failed or cancelled job again."""
-    return _committed(jobs.retry(db(), job_id))
+    return _committed(submission.retry(db(), job_id))
+
+
+@api.post("/jobs/<int:job_id>/afresh")
+@api.output(Report, status_code=201)
+def measure_afresh(job_id: int) -> Report:
+    """Submit a job's two sides again as a new job, which uses no stored result."""
+    return _committed(submission.measure_afresh(db(), job_id, access.user()))
+
+
+@api.post("/jobs/<int:job_id>/bisect")
+@api.output(Report)
+def bisect_job(job_id: int) -> Report:
+    """Find the commit behind a job's regression. Its `bisection` then follows the search."""
+    return _committed(bisections.request(db(), job_id))
+
+
+@api.post("/bisections")
+@api.input(bisections.BisectRequest, arg_name="wanted")
+@api.output(Report, status_code=201)
+def bisect(wanted: bisections.BisectRequest) -> Report:
+    """Submit a job that compares two commits, and is then bisected."""
+    return _committed(bisections.submit(db(), wanted, access.user()))
 
 
 def _committed(job: Job) -> Report:

@@ -7,11 +7,12 @@ from flask import Response
 from pydantic import BaseModel, Field, StrictInt
 
 from lab.errors import NotFound
-from lab.service import browsing, kits, paging, reports, stored_runs
-from lab.service.explanations import Compilation
-from lab.service.reports import CorpusInfo, Report
-from lab.store import models
-from lab.store.database import get
+from lab.service import paging, records
+from lab.service.jobs import lists, reports, stored_runs
+from lab.service.jobs.reports import CorpusInfo, Report
+from lab.service.measure import reproduction
+from lab.service.measure.stages.explaining import Compilation
+from lab.service.results import browsing
 from lab.web import access, downloads
 from lab.web.api import schemas
 from lab.web.api.findings import CaseQuery
@@ -45,7 +46,7 @@ class KitQuery(BaseModel):
 
 
 class Side(schemas.Output):
-    command: str = Field(description="Compiles the case again on your own machine.")
+    command: str | None = Field(description="Compiles the case again on your own machine.")
     error: str | None
     compilation: Compilation | None
 
@@ -60,7 +61,7 @@ class Explanation(schemas.Output):
 @api.get("/runs")
 @api.input(schemas.PageQuery, location="query", arg_name="query")
 @api.output(RunPage)
-def recent(query: schemas.PageQuery) -> paging.Page[models.Run]:
+def recent(query: schemas.PageQuery) -> paging.Page[records.Run]:
     """List finished runs, newest first."""
     return stored_runs.recent(db(), **query.model_dump())
 
@@ -80,7 +81,7 @@ def compare(pair: Pair) -> Report:
 @api.doc(responses=schemas.file_response("A zip.", "application/zip"))
 def kit(run_id: int, query: KitQuery) -> Response:
     """Get the compiler, flags, classes and profiles from which `lab reproduce` compiles a case."""
-    return downloads.file(kits.pack(db(), run_id, query.case), "application/zip", f"run-{run_id}.zip")
+    return downloads.file(reproduction.pack(db(), run_id, query.case), "application/zip", f"run-{run_id}.zip")
 
 
 @api.get("/jobs/<int:job_id>/explanation")
@@ -88,10 +89,10 @@ def kit(run_id: int, query: KitQuery) -> Response:
 @api.output(Explanation)
 def explanation(job_id: int, query: CaseQuery) -> dict[str, object]:
     """Get a case's IR, code and control-flow graph on both sides. The first request has them made."""
-    compared = browsing.comparison_of(get(db(), models.Job, job_id), query.corpus)
+    compared = browsing.comparison_of(lists.find(db(), job_id), query.corpus)
     cause = Cause.ask_for(compared, *browsing.both_sides(db(), compared, query.name))
     if not (sides := {side.label: side for side in cause.sides}):
-        raise NotFound("Only a method or an OSR entry of the built-in JIT has an explanation.")
+        raise NotFound("That case has no explanation: it is a program, or its subject offers none.")
     return {
         "waiting": cause.waiting,
         "first_difference": cause.first_difference[0] if cause.first_difference else None,

@@ -6,10 +6,11 @@ from datetime import datetime
 from apiflask import APIBlueprint, EmptySchema
 from pydantic import ConfigDict
 
-from lab.service import reports, schedules
-from lab.service.schedules import ScheduleRequest
-from lab.store import models
-from lab.store.models import Role
+from lab.service import records
+from lab.service.jobs import reports
+from lab.service.nightly import schedules
+from lab.service.nightly.schedules import ScheduleRequest
+from lab.service.records import Role
 from lab.web.access import needs
 from lab.web.api import schemas
 from lab.web.database import db
@@ -26,16 +27,16 @@ class Schedule(ScheduleRequest):
 
 @api.get("/schedules")
 @api.output(schemas.many(Schedule))
-def every() -> Sequence[models.Schedule]:
+def every() -> Sequence[records.Schedule]:
     """List the schedules."""
     return schedules.every(db())
 
 
 @api.post("/schedules")
 @needs(Role.ADMIN)
-@api.input(ScheduleRequest, arg_name="wanted")
+@api.input(schedules.NewSchedule, arg_name="wanted")
 @api.output(Schedule, status_code=201)
-def create(wanted: ScheduleRequest) -> models.Schedule:
+def create(wanted: schedules.NewSchedule) -> records.Schedule:
     """Create a schedule. For admins."""
     schedule = schedules.save(db(), wanted)
     db().commit()
@@ -46,7 +47,7 @@ def create(wanted: ScheduleRequest) -> models.Schedule:
 @needs(Role.ADMIN)
 @api.input(ScheduleRequest, arg_name="wanted")
 @api.output(Schedule)
-def replace(schedule_id: int, wanted: ScheduleRequest) -> models.Schedule:
+def replace(schedule_id: int, wanted: ScheduleRequest) -> records.Schedule:
     """Replace a schedule. For admins."""
     schedule = schedules.save(db(), wanted, schedule_id)
     db().commit()

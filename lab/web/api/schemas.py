@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from lab.analysis.verdicts import Verdict
 from lab.service import paging
-from lab.store.models import AlertState, Role, Status
+from lab.service.records import AlertState, JobKind, Role, Status
 
 T = TypeVar("T")
 
@@ -61,6 +61,7 @@ class Patch(Output):
 
 class Job(Output):
     id: int
+    kind: JobKind
     title: str
     patch: Patch
     baseline: Patch

@@ -6,9 +6,10 @@ from apiflask import APIBlueprint
 from flask import Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from lab.service import fleet, monitoring
-from lab.service.status import LabStatus, status
-from lab.subjects.sandbox import Isolation
+from lab.service.measure import fleet
+from lab.service.ops import monitoring
+from lab.service.ops.status import LabStatus, status
+from lab.subjects.sandbox.confinement import Isolation
 from lab.web.access import needs
 from lab.web.api import schemas
 from lab.web.database import db

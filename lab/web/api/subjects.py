@@ -1,15 +1,18 @@
-"""Subjects other than the built-in JIT: their builds, and results that were measured elsewhere."""
+"""Subjects other than the built-in JIT: repositories, builds, and results that were measured elsewhere."""
 
 from apiflask import APIBlueprint, EmptySchema
 from apiflask.fields import UploadFile
 from flask import request
 from pydantic import ConfigDict, Field
 
-from lab.service import builds, fleet, imports, reports
-from lab.service.builds import BuildInfo, BuildRequest
-from lab.service.imports import ImportRequest
-from lab.service.reports import Report
-from lab.store.models import Role
+from lab.service.catalog import builds, repositories
+from lab.service.catalog.builds import BuildInfo, BuildRequest
+from lab.service.catalog.repositories import RepositoryInfo, RepositoryRequest
+from lab.service.jobs import imports, reports
+from lab.service.jobs.imports import ImportRequest
+from lab.service.jobs.reports import Report
+from lab.service.measure import fleet
+from lab.service.records import Role
 from lab.subjects import imported
 from lab.web import access
 from lab.web.access import needs
@@ -22,7 +25,7 @@ api = APIBlueprint("api_subjects", __name__, tag="Subjects")
 class ImportUpload(ImportRequest):
     model_config = ConfigDict(extra="ignore")
 
-    file: UploadFile = Field(description="JMH's JSON, or an LNT report of version 1 or 2.")
+    file: UploadFile = Field(description="JMH's JSON, an LNT report, or lit's results.json.")
 
 
 class ImportReport(Report):
@@ -33,8 +36,7 @@ class ImportReport(Report):
 @api.output(schemas.many(BuildInfo))
 def every() -> list[BuildInfo]:
     """List the builds of each registered subject, with the workers that have them."""
-    workers = fleet.live_workers(db())
-    return [builds.describe(build, workers) for build in builds.every(db())]
+    return builds.every(db(), fleet.live_workers(db()))
 
 
 @api.post("/builds")
@@ -43,9 +45,9 @@ def every() -> list[BuildInfo]:
 @api.output(BuildInfo, status_code=201)
 def register(wanted: BuildRequest) -> BuildInfo:
     """Register a build, or change the one of that name. For admins."""
-    build = builds.register(db(), wanted)
+    builds.register(db(), wanted)
     db().commit()
-    return builds.describe(build, fleet.live_workers(db()))
+    return builds.describe(wanted, fleet.live_workers(db()))
 
 
 @api.delete("/builds/<subject>/<name>")
@@ -54,6 +56,33 @@ def register(wanted: BuildRequest) -> BuildInfo:
 def remove(subject: str, name: str) -> None:
     """Forget a build, and keep what it measured. For admins."""
     builds.remove(db(), subject, name)
+    db().commit()
+
+
+@api.get("/repositories")
+@api.output(schemas.many(RepositoryInfo))
+def every_repository() -> list[RepositoryInfo]:
+    """List the compilers that the lab builds from git."""
+    return repositories.every(db())
+
+
+@api.post("/repositories")
+@needs(Role.ADMIN)
+@api.input(RepositoryRequest, arg_name="wanted")
+@api.output(RepositoryInfo, status_code=201)
+def register_repository(wanted: RepositoryRequest) -> RepositoryInfo:
+    """Register a compiler by its git repository, or change the one of that name. For admins."""
+    registered = repositories.register(db(), wanted)
+    db().commit()
+    return registered
+
+
+@api.delete("/repositories/<name>")
+@needs(Role.ADMIN)
+@api.output(EmptySchema, status_code=204)
+def remove_repository(name: str) -> None:
+    """Forget a repository, and keep what was measured. For admins."""
+    repositories.remove(db(), name)
     db().commit()
 
 

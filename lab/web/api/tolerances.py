@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from apiflask import APIBlueprint
 
 from lab.analysis.metrics import Metric
-from lab.service import corpora, tolerances
-from lab.service.tolerances import Limits
-from lab.store.models import Role
+from lab.service.catalog import corpora, tolerances
+from lab.service.catalog.tolerances import Limits
+from lab.service.records import Role
 from lab.web.access import needs
 from lab.web.api import schemas
 from lab.web.database import db

@@ -8,8 +8,8 @@ from flask_login import logout_user
 from wtforms import PasswordField, StringField
 from wtforms.validators import InputRequired, Length
 
-from lab.service import accounts
-from lab.store.models import Role
+from lab.service.ops import accounts
+from lab.service.records import Role
 from lab.web import access
 from lab.web.access import needs
 from lab.web.database import db

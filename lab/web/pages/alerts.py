@@ -5,8 +5,8 @@ from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 from werkzeug.exceptions import BadRequest
 
-from lab.service import alerts
-from lab.store.models import AlertState
+from lab.service.records import AlertState
+from lab.service.triage import alerts
 from lab.web import access
 from lab.web.api.schemas import LONGEST_NOTE, Decision
 from lab.web.database import db

@@ -6,8 +6,8 @@ from flask_wtf.file import FileField, FileRequired, MultipleFileField
 from wtforms import BooleanField, StringField
 from wtforms.validators import InputRequired
 
-from lab.service import corpora
-from lab.store.models import Role
+from lab.service.catalog import corpora
+from lab.service.records import Role
 from lab.web import uploads
 from lab.web.access import needs
 from lab.web.database import db

@@ -9,12 +9,12 @@ from werkzeug import Response
 from wtforms import SelectField, SelectMultipleField
 from wtforms.widgets import CheckboxInput
 
-from lab.analysis.comparison import count
 from lab.errors import LabError
-from lab.service import builds, corpora
-from lab.store.models import BUILT_IN_SUBJECT
+from lab.service.catalog import corpora, subjects
+from lab.subjects.kinds import DEFAULT_SUBJECT
 from lab.web.database import db
 from lab.web.errors import status_of
+from lab.wording.numbers import count
 
 
 class Form(FlaskForm):  # type: ignore[misc]
@@ -30,6 +30,7 @@ class Checkboxes(SelectMultipleField):
 @contextmanager
 def refusal_shown_in(form: Form) -> Iterator[None]:
     """Commit the block. If the lab refuses, go on after it, to show the form again as it was filled in."""
+    db().commit()  # Making the form has read its choices, and the block may have slow work to do first.
     try:
         yield
         db().commit()
@@ -52,9 +53,9 @@ def corpus_choices() -> list[tuple[str, str]]:
 def subject_field() -> SelectField:
     return SelectField(
         "Subject",
-        choices=lambda: [(subject, subject) for subject in builds.subjects(db())],
-        default=BUILT_IN_SUBJECT,
-        description="With another than the built-in JIT, a revision is the name of a build.",
+        choices=lambda: [(subject, subject) for subject in subjects.names(db())],
+        default=DEFAULT_SUBJECT,
+        description="Where a subject has registered builds, a revision is the name of one.",
     )
 
 

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, render_template, request
 
 from lab.errors import NotFound
-from lab.service import history
+from lab.service.results import history
 from lab.web import charts, downloads
 from lab.web.database import db
 

@@ -4,14 +4,16 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.file import FileField
 from werkzeug.datastructures import FileStorage
-from wtforms import StringField, TextAreaField
+from wtforms import BooleanField, StringField, TextAreaField
 from wtforms.validators import DataRequired
 
 from lab.errors import LabError
-from lab.service import corpora, jobs, patches
-from lab.store.database import get
-from lab.store.models import Job, Role
-from lab.subjects.diffs import MAX_DIFF_BYTES
+from lab.service.catalog import corpora, patches
+from lab.service.jobs import lists, submission
+from lab.service.nightly import bisections
+from lab.service.records import Job, Role
+from lab.subjects.kinds.kind import HEAD
+from lab.subjects.source.diffs import MAX_DIFF_BYTES
 from lab.web import access
 from lab.web.access import needs
 from lab.web.database import db
@@ -24,7 +26,7 @@ class JobForm(Form):
     diff = TextAreaField(
         "Diff",
         description="From <code>git diff</code>, <code>git format-patch</code> or <code>diff -u</code>. "
-        "Only files under <code>lab/compiler</code> count.",
+        "For the built-in JIT, only files under <code>lab/compiler</code> count.",
     )
     diff_file = FileField("Or a file")
     flags = StringField("Flags", render_kw={"placeholder": "-XX:-Inline -XX:FrequencyEstimator=direct"})
@@ -32,53 +34,70 @@ class JobForm(Form):
     subject = subject_field()
     corpora = Checkboxes("Corpora", [DataRequired("Choose at least one corpus.")], choices=corpus_choices)
     method = StringField("Only cases that match", render_kw={"placeholder": "*/StringUtils.*"})
-    rev = StringField("Revision", render_kw={"placeholder": patches.HEAD})
+    rev = StringField("Revision", render_kw={"placeholder": HEAD})
     base = StringField(
         "Baseline",
         description="By default the revision alone. With no diff or flags, its parent or merge base.",
     )
     base_flags = StringField("The baseline's flags")
+    fresh = BooleanField("Measure afresh, whatever results are stored")
 
-    def wanted(self) -> jobs.JobRequest:
+    def wanted(self) -> submission.JobRequest:
         diff = self.diff.data if self.text("diff").strip() else None
         if self.diff_file.data:
             if diff:
                 raise LabError("Paste a diff or choose a file, not both.")
             diff = _text_of(self.diff_file.data)
         texts = {name: self.text(name).strip() for name in ("title", "subject", "method", "rev", "base")}
-        lists = {name: self.text(name).split() for name in ("flags", "base_flags")}
-        return jobs.JobRequest.model_validate({"diff": diff, "corpora": self.corpora.data, **texts, **lists})
+        flags = {name: self.text(name).split() for name in ("flags", "base_flags")}
+        return submission.JobRequest.model_validate(
+            {"diff": diff, "corpora": self.corpora.data, "fresh": self.fresh.data, **texts, **flags}
+        )
 
 
 @pages.get("")
 def index() -> str:
-    return render_template("jobs.html", page=jobs.recent(db(), page=page_number()))
+    return render_template("jobs.html", page=lists.recent(db(), page=page_number()))
 
 
 @pages.route("/new", methods=["GET", "POST"])
 @needs(Role.SUBMITTER)
 def new() -> ResponseReturnValue:
     if like := request.args.get("like", type=int):
-        form = JobForm(data=_filled_in_like(get(db(), Job, like)))
+        form = JobForm(data=_filled_in_like(lists.find(db(), like)))
     else:
         asked = {name: request.args[name] for name in ("subject", "rev") if name in request.args}
         form = JobForm(corpora=request.args.getlist("corpus") or [corpora.BUNDLED], data=asked)
     if form.validate_on_submit():
         with refusal_shown_in(form):
-            return _to_page_of(jobs.submit(db(), form.wanted(), access.user()))
+            return _to_page_of(submission.submit(db(), form.wanted(), access.user()))
     return render_template("new_job.html", form=form)
 
 
 @pages.post("/<int:job_id>/cancel")
 def cancel(job_id: int) -> ResponseReturnValue:
-    job = jobs.cancel(db(), job_id)
+    job = submission.cancel(db(), job_id)
     db().commit()
     return _to_page_of(job)
 
 
 @pages.post("/<int:job_id>/retry")
 def retry(job_id: int) -> ResponseReturnValue:
-    job = jobs.retry(db(), job_id)
+    job = submission.retry(db(), job_id)
+    db().commit()
+    return _to_page_of(job)
+
+
+@pages.post("/<int:job_id>/afresh")
+def measure_afresh(job_id: int) -> ResponseReturnValue:
+    job = submission.measure_afresh(db(), job_id, access.user())
+    db().commit()
+    return _to_page_of(job)
+
+
+@pages.post("/<int:job_id>/bisect")
+def bisect(job_id: int) -> ResponseReturnValue:
+    job = bisections.request(db(), job_id)
     db().commit()
     return _to_page_of(job)
 
@@ -105,7 +124,7 @@ def _filled_in_like(job: Job) -> dict[str, object]:
         "diff": patches.diff_text(db(), job.patch),
         "flags": " ".join(job.patch.flags),
         "title": job.title,
-        "subject": job.patch.subject,
+        "subject": job.patch.subject.name,
         "corpora": [comparison.candidate.corpus.name for comparison in job.comparisons],
         "method": job.method,
         "rev": job.patch.revision,

@@ -3,7 +3,10 @@
 from flask import Blueprint, render_template
 
 from lab.analysis.metrics import METRICS
-from lab.service import alerts, history, jobs, status
+from lab.service.jobs import lists
+from lab.service.ops import status
+from lab.service.results import history
+from lab.service.triage import alerts
 from lab.web import charts
 from lab.web.database import db
 
@@ -27,7 +30,7 @@ def front() -> str:
         rows=ROWS,
         status=status.status(db()),
         trends={each: _trends(*each) for each in history.names(db())[:HISTORIES]},
-        jobs=jobs.recent(db(), with_quiet=False, size=ROWS).items,  # A bisection's steps would fill it.
+        jobs=lists.recent(db(), with_quiet=False, size=ROWS).items,  # A bisection's steps would fill it.
     )
 
 

@@ -3,16 +3,21 @@
 from flask import Blueprint, Response, render_template, request
 
 from lab.analysis.comparison import Change, MetricSummary, Summary
+from lab.analysis.gaps import GapKind
 from lab.analysis.verdicts import Verdict
 from lab.errors import NotFound
-from lab.service import alerts, browsing, comparisons, history, paging, patches, queue, runs
-from lab.service.browsing import Order
-from lab.store.database import get
-from lab.store.models import ACTIVE, Comparison, Job
+from lab.service import paging
+from lab.service.catalog import patches, tolerances
+from lab.service.jobs import lists, reports
+from lab.service.nightly import bisections
+from lab.service.records import ACTIVE, Comparison
+from lab.service.results import browsing, comparisons, history
+from lab.service.results.browsing import Order
+from lab.service.triage import alerts
 from lab.web import charts, downloads
 from lab.web.causes import Cause
 from lab.web.database import db
-from lab.web.display import command_for
+from lab.web.display import command_for, queue
 from lab.web.pages.forms import page_number
 
 pages = Blueprint("results", __name__, url_prefix="/jobs/<int:job_id>")
@@ -27,16 +32,20 @@ def job(job_id: int) -> str:
     shown = {
         "job": job,
         "alert": alerts.for_job(db(), job) if job.verdict in (Verdict.REGRESSION, Verdict.ERROR) else None,
+        "bisection": reports.bisection(db(), job),
+        "can_be_bisected": bisections.is_possible(job),
         "diff": (patches.diff_text(db(), job.patch) or "").splitlines(),
         "diff_lines": DIFF_LINES,
     }
     summary = comparisons.summary(comparison)
     if summary is None and job.status in ACTIVE:
-        return render_template("job/running.html", ahead=queue.position(db(), job) - 1, **shown)
+        return render_template(
+            "job/running.html", ahead=queue().position(job) - 1, logs=queue().logs(job), **shown
+        )
     if summary is None:
         return render_template("job/job.html", **shown)
-    if job.history and job.patch_id == job.baseline_id and job.verdict is Verdict.INCONCLUSIVE:
-        return render_template("job/first.html", **shown)
+    if not job.has_baseline:
+        return render_template("job/first.html", comparison=comparison, summary=summary, **shown)
     focus = _focus(summary)
     return render_template(
         "job/comparison.html",
@@ -61,7 +70,7 @@ def case(job_id: int) -> str:
         job=job,
         corpus=corpus,
         name=name,
-        metrics=runs.metrics(comparison.candidate),
+        metrics=tolerances.declared(comparison.candidate),
         base=base,
         candidate=candidate,
         moved=browsing.estimated_changes(comparison, name),
@@ -72,6 +81,15 @@ def case(job_id: int) -> str:
     )
 
 
+@pages.get("/uncompared")
+def uncompared(job_id: int) -> str:
+    comparison, why = _comparison(job_id), request.args.get("why", type=GapKind)
+    page = browsing.uncompared(db(), comparison, why=why, page=page_number(), size=paging.PAGE_SIZE)
+    return render_template(
+        "job/uncompared.html", job=comparison.job, corpus=comparison.candidate.corpus, page=page
+    )
+
+
 @pages.get("/changes.csv")
 def export(job_id: int) -> Response:
     return downloads.table([Change._fields, *_changes(_comparison(job_id)).items], f"job-{job_id}")
@@ -79,13 +97,13 @@ def export(job_id: int) -> Response:
 
 @pages.get("/diff")
 def diff(job_id: int) -> Response:
-    if text := patches.diff_text(db(), get(db(), Job, job_id).patch):
+    if text := patches.diff_text(db(), lists.find(db(), job_id).patch):
         return downloads.file(text, "text/plain", f"job-{job_id}.diff")
     raise NotFound(f"Job {job_id} has no diff.")
 
 
 def _comparison(job_id: int) -> Comparison:
-    return browsing.comparison_of(get(db(), Job, job_id), request.args.get("corpus"))
+    return browsing.comparison_of(lists.find(db(), job_id), request.args.get("corpus"))
 
 
 def _changes(comparison: Comparison, **which: int) -> paging.Page[Change]:

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from wtforms import IntegerField
 from wtforms.validators import InputRequired
 
-from lab.service import stored_runs
+from lab.service.jobs import stored_runs
 from lab.web import access
 from lab.web.database import db
 from lab.web.pages.forms import Form, page_number, refusal_shown_in

@@ -2,13 +2,13 @@
 
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import BooleanField, StringField
-from wtforms.validators import InputRequired
+from wtforms import BooleanField, IntegerField, StringField
+from wtforms.validators import InputRequired, NumberRange, Optional
 
-from lab.service import schedules
-from lab.service.schedules import ScheduleRequest
-from lab.store.database import get
-from lab.store.models import Role, Schedule
+from lab.service.nightly import schedules
+from lab.service.nightly.backfills import MAX_COMMITS
+from lab.service.nightly.schedules import ScheduleRequest
+from lab.service.records import Role
 from lab.web.access import needs
 from lab.web.database import db
 from lab.web.pages.forms import Checkboxes, Form, corpus_choices, refusal_shown_in, subject_field
@@ -26,13 +26,22 @@ class ScheduleForm(Form):
     )
     flags = StringField("Flags")
     corpora = Checkboxes("Corpora", choices=corpus_choices)
+    backfill = IntegerField(
+        "Past commits to measure",
+        [Optional(), NumberRange(0, MAX_COMMITS)],
+        description="They fill its history at a low priority, and raise no alert.",
+    )
     enabled = BooleanField("Enabled")
 
     def wanted(self) -> ScheduleRequest:
         texts = {name: self.text(name).strip() for name in ("name", "cron", "time_zone", "subject", "ref")}
         flags = self.text("flags").split()
-        return ScheduleRequest(
-            flags=flags, corpora=self.corpora.data or [], enabled=self.enabled.data, **texts
+        return schedules.NewSchedule(
+            backfill=(self.backfill.data or 0) if "backfill" in self else 0,
+            flags=flags,
+            corpora=self.corpora.data or [],
+            enabled=self.enabled.data,
+            **texts,
         )
 
 
@@ -45,9 +54,10 @@ def index() -> str:
 @pages.route("/<int:schedule_id>", methods=["GET", "POST"])
 @needs(Role.ADMIN)
 def edit(schedule_id: int | None = None) -> ResponseReturnValue:
-    start = ScheduleRequest(name="") if schedule_id is None else get(db(), Schedule, schedule_id)
-    values = {name: getattr(start, name) for name in ScheduleRequest.model_fields}
-    form = ScheduleForm(data=values | {"flags": " ".join(start.flags)})
+    start = ScheduleRequest(name="") if schedule_id is None else schedules.request_of(db(), schedule_id)
+    form = ScheduleForm(data=start.model_dump() | {"flags": " ".join(start.flags)})
+    if schedule_id is not None:
+        del form.backfill
     if form.validate_on_submit():
         with refusal_shown_in(form):
             schedules.save(db(), form.wanted(), schedule_id)

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template
 
-from lab.service.status import status
+from lab.service.ops.status import status
 from lab.web.database import db
 
 pages = Blueprint("status", __name__)

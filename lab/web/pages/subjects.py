@@ -1,29 +1,34 @@
-"""The builds of subjects other than the built-in JIT."""
-
-import shlex
+"""The repositories and builds of subjects other than the built-in JIT."""
 
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import StringField
+from wtforms import StringField, TextAreaField
 from wtforms.validators import InputRequired
 
-from lab.errors import LabError
-from lab.service import builds, fleet
-from lab.service.builds import HOTSPOT, BuildRequest
-from lab.store.models import Role
+from lab.service.catalog import builds, repositories
+from lab.service.catalog.builds import BuildRequest
+from lab.service.measure import fleet
+from lab.service.records import Role
+from lab.subjects.kinds import JDK_SUBJECT
 from lab.web.access import needs
 from lab.web.database import db
 from lab.web.pages.forms import Form, refusal_shown_in
 
 pages = Blueprint("subjects", __name__, url_prefix="/subjects")
 
+_EXAMPLE = """build = "make"
+sources = ["*.c"]
+compile = "{build}/cc {flags} -c {source} -o {output}"
+link = "gcc {object} -o {output}"
+"""
+
 
 class BuildForm(Form):
     subject = StringField(
         "Subject",
         [InputRequired()],
-        default=HOTSPOT,
-        description=f"For a JDK, {HOTSPOT}. Otherwise any name.",
+        default=JDK_SUBJECT,
+        description=f"For a JDK, {JDK_SUBJECT}. Otherwise any name.",
     )
     name = StringField("Build", [InputRequired()], description="A job gives this as its revision.")
     place = StringField(
@@ -33,19 +38,34 @@ class BuildForm(Form):
     )
 
     def wanted(self) -> BuildRequest:
-        subject, name, place = (self.text(field).strip() for field in ("subject", "name", "place"))
-        if subject == HOTSPOT:
-            return BuildRequest(subject=subject, name=name, folder=place)
-        try:
-            return BuildRequest(subject=subject, name=name, command=shlex.split(place))
-        except ValueError as error:
-            raise LabError(f"The command cannot be split into words: {error}.") from None
+        return BuildRequest.typed(*(self.text(field).strip() for field in ("subject", "name", "place")))
+
+
+class RepositoryForm(Form):
+    name = StringField("Subject", [InputRequired()], description="A name used again is given these instead.")
+    repository = StringField(
+        "Repository", [InputRequired()], description="A URL, or a path on the lab's machines."
+    )
+    config = TextAreaField(
+        "Configuration",
+        [InputRequired()],
+        default=_EXAMPLE,
+        description="TOML. The build runs in a copy of the tree, which is <code>{build}</code> afterwards.",
+        render_kw={"rows": 8, "class": "font-monospace", "wrap": "off", "spellcheck": "false"},
+    )
+
+    def wanted(self) -> repositories.RepositoryRequest:
+        name, repository = (self.text(field).strip() for field in ("name", "repository"))
+        return repositories.RepositoryRequest(name=name, repository=repository, config=self.text("config"))
 
 
 @pages.get("")
 def index() -> str:
-    workers = fleet.live_workers(db())
-    return render_template("subjects.html", builds=[builds.describe(b, workers) for b in builds.every(db())])
+    return render_template(
+        "subjects.html",
+        repositories=repositories.every(db()),
+        builds=builds.every(db(), fleet.live_workers(db())),
+    )
 
 
 @pages.route("/new", methods=["GET", "POST"])
@@ -56,7 +76,27 @@ def new() -> ResponseReturnValue:
         with refusal_shown_in(form):
             builds.register(db(), form.wanted())
             return redirect(url_for(".index"))
-    return render_template("build.html", form=form)
+    return render_template("build.html", form=form, heading="Register a build")
+
+
+@pages.route("/git", methods=["GET", "POST"])
+@needs(Role.ADMIN)
+def new_repository() -> ResponseReturnValue:
+    form = RepositoryForm()
+    if form.validate_on_submit():
+        with refusal_shown_in(form):
+            repositories.register(db(), form.wanted())
+            return redirect(url_for(".index"))
+    return render_template("build.html", form=form, heading="Register a git repository")
+
+
+@pages.post("/<subject>/remove")
+@needs(Role.ADMIN)
+def remove_repository(subject: str) -> ResponseReturnValue:
+    repositories.remove(db(), subject)
+    db().commit()
+    flash("The repository is forgotten. What was measured stays.", "success")
+    return redirect(url_for(".index"))
 
 
 @pages.post("/<subject>/<name>/remove")

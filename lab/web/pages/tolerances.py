@@ -5,9 +5,9 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
 from lab.analysis.metrics import significant
-from lab.service import corpora, tolerances
-from lab.service.tolerances import LARGEST, Limits
-from lab.store.models import Role
+from lab.service.catalog import corpora, tolerances
+from lab.service.catalog.tolerances import LARGEST, Limits
+from lab.service.records import Role
 from lab.web.access import needs
 from lab.web.database import db
 

@@ -6,9 +6,8 @@ from werkzeug.exceptions import BadRequest
 from wtforms import SelectField, StringField
 from wtforms.validators import InputRequired
 
-from lab.service import accounts
-from lab.store.database import get
-from lab.store.models import Role, User
+from lab.service.ops import accounts
+from lab.service.records import Role, User
 from lab.web.access import needs
 from lab.web.database import db
 from lab.web.pages.forms import Form, refusal_shown_in
@@ -41,7 +40,7 @@ def index() -> ResponseReturnValue:
 @pages.post("/<int:user_id>/link")
 @needs(Role.ADMIN)
 def link(user_id: int) -> ResponseReturnValue:
-    page = _show_new_link(get(db(), User, user_id))
+    page = _show_new_link(accounts.find(db(), user_id))
     db().commit()
     return page
 

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from lab.compiler.classfile.bytecode import decode
-from lab.compiler.classfile.model import Annotation, Constant
 from lab.compiler.classfile.reader import read_class
+from lab.compiler.classfile.structures import Annotation, Constant
 from lab.compiler.errors import ClassFormatError
 
 

@@ -5,13 +5,13 @@ import random
 import pytest
 
 from lab.compiler.classfile import bytecode
-from lab.compiler.classfile.model import STATIC, Code, Constant, Instruction, MemberRef, Method
-from lab.compiler.context import Context
+from lab.compiler.classfile.structures import STATIC, Code, Constant, Instruction, MemberRef, Method
+from lab.compiler.driver.pipeline import Compilation
 from lab.compiler.errors import Bailout
 from lab.compiler.flags import Flags
 from lab.compiler.frontend import branches, calls, objects, operators
-from lab.compiler.pipeline import Compilation
-from lab.compiler.runtime.profiles import Profiles
+from lab.compiler.model.context import Context
+from lab.compiler.model.profiles import Profiles
 from scripts.build_jars import PROGRAMS
 from tests.compiler.sessions import Session, needs_x86
 from tests.java import new_hierarchy

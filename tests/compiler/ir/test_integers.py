@@ -7,10 +7,10 @@ import pytest
 
 from lab.compiler.ir import integers
 from lab.compiler.ir.conditions import Compare
-from lab.compiler.ir.graph import Graph
+from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.types import ANY, BITS, IntType
 from lab.compiler.ir.values import Constant, Parameter
-from lab.compiler.runtime.numerics import quotient, remainder
+from lab.compiler.model.numerics import quotient, remainder
 
 EDGES = [
     0,
@@ -73,7 +73,7 @@ def evaluate(node, values):
 @pytest.mark.parametrize("kind", "IJ")
 def test_random_expressions(kind):
     for seed in range(600):
-        chance, graph, values = random.Random(seed), Graph(10_000), {}
+        chance, graph, values = random.Random(seed), IdealGraph(10_000), {}
 
         def number(kind, chance=chance):
             return wrap(kind, chance.choice(EDGES) + chance.choice([0, 0, 0, -1, 1, chance.getrandbits(64)]))

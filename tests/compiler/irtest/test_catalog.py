@@ -2,7 +2,7 @@
 
 from lab.compiler.irtest import ANNOTATIONS
 from lab.compiler.subject import Subject
-from lab.subjects import own_tests
+from lab.subjects.source import own_tests
 
 
 def opened():

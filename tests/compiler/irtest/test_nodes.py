@@ -5,12 +5,12 @@ import re
 import pytest
 
 from lab.compiler.classfile.classpath import ClassPath
+from lab.compiler.driver.pipeline import PHASES
 from lab.compiler.flags import Flags
 from lab.compiler.irtest import ANNOTATIONS, PACKAGE, own
 from lab.compiler.irtest.discovery import find_tests
 from lab.compiler.irtest.nodes import NODES
 from lab.compiler.irtest.runner import warmed_up
-from lab.compiler.pipeline import PHASES
 from tests.java import compile_java
 
 ALLOCATIONS = """package some.pkg;

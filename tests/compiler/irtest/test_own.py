@@ -2,8 +2,8 @@
 
 import pytest
 
-from lab.compiler.cases import MEASURING_FLAGS
 from lab.compiler.classfile.classpath import ClassPath
+from lab.compiler.driver.cases import MEASURING_FLAGS
 from lab.compiler.flags import Flags
 from lab.compiler.irtest import own
 from lab.compiler.irtest.discovery import find_tests

@@ -1,8 +1,8 @@
 import pytest
 
-from lab.compiler import programs
-from lab.compiler.runtime.native.processor import can_run_compiled_code
-from lab.compiler.runtime.native.tier import CompilingTier
+from lab.compiler.driver import machine
+from lab.compiler.driver.tier import CompilingTier
+from lab.compiler.vm.compiled.processor import can_run_compiled_code
 from tests.needs import require
 
 GOOD = """import jitlab.irtest.*;
@@ -107,13 +107,13 @@ def test_a_bailout_fails(results_of):
 def test_the_last_call_runs_the_compiled_code(results_of, monkeypatch):
     require(can_run_compiled_code(), "needs an x86-64 host")
     tiers = []
-    monkeypatch.setattr(programs, "CompilingTier", lambda *a: tiers.append(CompilingTier(*a)) or tiers[0])
+    monkeypatch.setattr(machine, "CompilingTier", lambda *a: tiers.append(CompilingTier(*a)) or tiers[0])
     assert results_of(SURPRISED)["sign"]["ran_compiled"]
     assert [code.method.name for code in tiers[0].cache.installed] == ["sign"]
     assert [each.reason for each in tiers[0].deoptimizations] == ["unstable_if"]
 
 
 def test_another_host_still_checks_the_rules(results_of, monkeypatch):
-    monkeypatch.setattr(programs, "can_run_compiled_code", lambda: False)
+    monkeypatch.setattr(machine, "can_run_compiled_code", lambda: False)
     assert results_of(SURPRISED)["sign"]["ran_compiled"] is False
     assert "found 1" in results_of(BAD)["twoRules"]["reason"]

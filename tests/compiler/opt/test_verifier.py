@@ -1,13 +1,13 @@
 import pytest
 
-from lab.compiler import pipeline
-from lab.compiler.cases import Cases
+from lab.compiler.driver import pipeline
+from lab.compiler.driver.cases import Cases
 from lab.compiler.flags import Flags
 from lab.compiler.ir.integers import Add, Mul
 from lab.compiler.ir.types import IntType
 from lab.compiler.ir.values import Parameter
-from lab.compiler.opt.walks import STRATEGIES
-from lab.compiler.runtime.profiles import Profiles
+from lab.compiler.model.profiles import Profiles
+from lab.compiler.opt.verify_strategies import STRATEGIES
 from scripts.build_jars import PROGRAMS
 
 METHOD = "programs/Sieve.lattice(I)J"

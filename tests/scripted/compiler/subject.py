@@ -64,6 +64,10 @@ def misbehave(how):
             os.kill(os.getpid(), signal.SIGKILL)
         case "environment":
             return {"status": "bailout", "reason": json.dumps(dict(os.environ))}
+        case "verbose":
+            return {"output": "x" * 2**22}
+        case "disk":
+            return {"status": "crash", "reason": "OSError: [Errno 28] No space left on device"}
         case "nan":
             return {"metrics": {"code_size": float("nan")}}
         case "endless":
@@ -117,6 +121,16 @@ class Compiler:
         code = f"0000  sub rsp, {size} ; {case}\n0004  ret\n"
         return {"type": "explanation", "phases": phases, "disassembly": code, "flow": result["flow"]}
 
+    def invent(self, case):
+        calls = [] if "main" in case else [[1]]
+        return {"type": "invented", "calls": calls, "outcomes": [{"returned": tuning.ANSWER} for _ in calls]}
+
+    def call(self, case, calls):
+        for how in self.faults(f"call {case}"):
+            misbehave(how)
+        outcomes = [{"returned": tuning.ANSWER + (case in tuning.MISCOMPILED)} for _ in calls]
+        return {"type": "called", "outcomes": outcomes, "entered": True}
+
     def faults(self, case):
         asked = [flag.partition("=")[2].split(",") for flag in self.flags if "Misbehave" in flag]
         return [how for how, where in asked if where in (case, "*")]
@@ -147,7 +161,8 @@ class Compiler:
 
 
 if __name__ == "__main__":
-    print(json.dumps({"type": "hello", "protocol": 1, "source_hash": source_hash()}), flush=True)
+    hello = {"type": "hello", "protocol": 1, "source_hash": source_hash()}
+    print(json.dumps(hello | {"capabilities": tuning.CAPABILITIES}), flush=True)
     compiler = Compiler()
     for line in sys.stdin:
         request = json.loads(line)

@@ -7,4 +7,9 @@ EXPANSION = 4
 PACE = 100
 DRAGS = {}
 
+# What every method returns, interpreted or compiled, and those whose compiled code returns something else.
+ANSWER = 72
+MISCOMPILED = []
+CAPABILITIES = ["call"]
+
 GREETING = "hello"

@@ -38,6 +38,19 @@ def test_each_method_has_what_c2_last_made_of_it(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("spelled", "name"),
+    [
+        (b"\xed\xa0\xb5\xed\xb2\x9c", "\U0001d49c"),
+        (b"a\xc0\x80\x01", "a\0\1"),
+        (b"\xed\xa0\xb5", "\ufffd" * 3),
+    ],
+)
+def test_names_are_in_modified_utf8(tmp_path, spelled, name):
+    (log := tmp_path / "log.xml").write_bytes(LOG.encode().replace(b"huge", spelled))
+    assert f"p/C.{name}()V" in read(log)
+
+
 def test_a_log_that_breaks_off_is_an_error(tmp_path):
     (log := tmp_path / "log.xml").write_text(LOG[:700])
     with pytest.raises(LabError, match="cannot be read"):

@@ -4,9 +4,9 @@ from functools import cached_property
 
 import pytest
 
-from lab.compiler.cases import Cases
+from lab.compiler.driver.cases import Cases
 from lab.compiler.flags import Flags
-from lab.compiler.runtime.profiles import Profiles
+from lab.compiler.model.profiles import Profiles
 from lab.errors import LabError
 from lab.subjects.hotspot import loaded_classes, method_data
 from lab.subjects.hotspot.recording import record
@@ -36,6 +36,10 @@ public class Trips {
         catch (IllegalStateException e) { return -2; }
     }
     static void cleans(int i) { try { risky(i); } finally { sink++; } }
+    static long divides(long a, long b) { return a % b; }
+    static void stores(Object[] a) { a[0] = 1; }
+    static void storesAt(Object[] a, int i) { a[i] = 1; }
+    static int \\ud835\\udc9c(int i) { try { risky(i); return 1; } catch (RuntimeException e) { return -1; } }
     static void neverRuns() { sink--; }
 
     public static void main(String[] args) {
@@ -49,6 +53,10 @@ public class Trips {
             caught(i);
             uncaught(i);
             choosy(i);
+            \\ud835\\udc9c(i);
+            try { divides(9, i % 2); } catch (RuntimeException e) {}
+            try { stores(new String[1]); } catch (RuntimeException e) {}
+            try { storesAt(new String[1], i % 2); } catch (RuntimeException e) {}
             try { cleans(i); } catch (IllegalStateException e) {}
         }
         System.exit(0);
@@ -97,6 +105,7 @@ def test_known_trip_counts_are_recorded_exactly(recorded):
 
 def test_a_handler_that_ran_is_not_pruned(recorded):
     assert recorded.handlers("caught") == (0, 1)
+    assert recorded.handlers("\U0001d49c") == (0, 1)
     assert recorded.handlers("cleans") == (0, 1)
     assert recorded.handlers("uncaught") == (1, 1)
     choosy = recorded.cases.named(recorded.id("choosy")).method
@@ -104,6 +113,37 @@ def test_a_handler_that_ran_is_not_pruned(recorded):
     assert [h.catches for h in choosy.code.handlers if h.bci in entered] == [
         "java/lang/IllegalStateException"
     ]
+
+
+def test_a_failed_check_has_the_reason_that_the_jit_gives_it(recorded):
+    def reasons(name):
+        return {reason for _, reason, _ in recorded.methods[recorded.id(name)]["traps"]}
+
+    assert reasons("divides") == {"div0_check"}
+    assert reasons("stores") == {"array_check"}
+    assert reasons("storesAt") == {"array_check", "range_check", "null_check"}
+
+
+@pytest.mark.parametrize(
+    ("manifest", "options", "loaded"),
+    [
+        ("Multi-Release: true", [], 11),
+        ("Multi-Release: true", ["-Djdk.util.jar.version=10"], 9),
+        ("Multi-Release: true", ["-Djdk.util.jar.enableMultiRelease=false"], 0),
+        ("Multi-Release: false", [], 0),
+    ],
+)
+def test_a_multi_release_jar_gives_the_class_that_ran(manifest, options, loaded, tmp_path, capfd):
+    main = 'public class Which { public static void main(String[] a) { System.out.print("release 000"); } }'
+    base = (compile_java(main) / "Which.class").read_bytes()
+    with zipfile.ZipFile(tmp_path / "app.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", f"Manifest-Version: 1.0\r\n{manifest}\r\n")
+        jar.writestr("Which.class", base)
+        for release in (9, 11, 999):
+            jar.writestr(f"META-INF/versions/{release}/Which.class", base.replace(b"000", b"%03d" % release))
+    made = record([str(default_jdk().java), *options, "-cp", str(tmp_path / "app.jar"), "Which"], tmp_path)
+    assert capfd.readouterr().out == f"release {loaded:03}"
+    assert b"release %03d" % loaded in zipfile.Path(made.jar, "Which.class").read_bytes()
 
 
 def test_a_lambda_has_the_name_that_the_jit_gives_it(recorded):
@@ -170,5 +210,5 @@ def test_classes_are_fetched_from_jars_within_jars(tmp_path):
         "p.Made source: __JVM_DefineClass__",
         "p.App$$Lambda/0x0000000038040210 source: p.App",
     ]
-    files, unstored = loaded_classes.fetch(log, default_jdk(), tmp_path / "modules")
+    files, unstored = loaded_classes.fetch(log, default_jdk(), tmp_path / "modules", 17)
     assert (files, unstored) == ({"p/App.class": b"app", "q/Library.class": b"library"}, ["p/Made"])

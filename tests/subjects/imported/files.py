@@ -1,4 +1,4 @@
-"""Result files as JMH and LNT write them."""
+"""Result files as JMH, LNT and lit write them."""
 
 import json
 from statistics import fmean
@@ -20,6 +20,11 @@ def lnt2(*tests):
     return json.dumps({"format_version": "2", "machine": {"name": "m"}, "run": {}, "tests": tests}).encode()
 
 
-def lnt1(data):
-    tests = [{"Name": f"nts.{name}", "Info": {}, "Data": values} for name, values in data]
-    return json.dumps({"Machine": {"Name": "m"}, "Run": {"Info": {"tag": "nts"}}, "Tests": tests}).encode()
+def lnt1(data, tag="nts"):
+    tests = [{"Name": f"{tag}.{name}", "Info": {}, "Data": values} for name, values in data]
+    return json.dumps({"Machine": {"Name": "m"}, "Run": {"Info": {"tag": tag}}, "Tests": tests}).encode()
+
+
+def lit(*tests):
+    listed = [{"elapsed": None, "output": "", **test} for test in tests]
+    return json.dumps({"__version__": [19, 1, 0], "elapsed": 3.5, "tests": listed}).encode()

@@ -1,1 +1,1 @@
-"""The Mach nodes of x86-64, and the assembler that they write to."""
+"""The Mach nodes of x86-64."""

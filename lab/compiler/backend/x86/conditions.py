@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
+from lab.compiler.backend.asm import assembler as x86
+from lab.compiler.backend.asm.assembler import CMP, EQUAL, Immediate, Label, Memory, in_arena
+from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.mach import MachNode, size_of
-from lab.compiler.backend.x86 import assembler as x86
-from lab.compiler.backend.x86.assembler import CMP, EQUAL, Immediate, Label, Memory, in_arena
 from lab.compiler.backend.x86.floats import compare_floats
-from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.ir.node import SUFFIX, Node
-from lab.compiler.runtime.abi import HEAP, SCRATCH, Symbol, is_float
-from lab.compiler.runtime.classes import Klass
-from lab.compiler.runtime.layout import CLASS_ID
+from lab.compiler.model.abi import HEAP, SCRATCH, Symbol, is_float
+from lab.compiler.model.classes import Klass
+from lab.compiler.model.layout import CLASS_ID
 
 _CONDITIONS = {"eq": EQUAL, "lt": x86.LESS, "ult": x86.BELOW, "gt": x86.GREATER, "ugt": x86.ABOVE}
 

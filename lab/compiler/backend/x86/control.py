@@ -2,17 +2,17 @@
 
 from functools import partial
 
+from lab.compiler.backend.asm.assembler import Memory, in_arena
+from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.debug_info import TrapState
 from lab.compiler.backend.mach import MachNode
-from lab.compiler.backend.x86.assembler import Memory, in_arena
 from lab.compiler.backend.x86.conditions import Test
-from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.ir.memory import Call
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.state import VirtualObject
 from lab.compiler.ir.values import uncast
-from lab.compiler.runtime import abi
-from lab.compiler.runtime.layout import CLASS_ID
+from lab.compiler.model import abi
+from lab.compiler.model.layout import CLASS_ID
 
 ALL_REGISTERS = (1 << 32) - 1
 

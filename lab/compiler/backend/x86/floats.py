@@ -1,11 +1,11 @@
 """Instructions on SSE registers."""
 
+from lab.compiler.backend.asm.assembler import BELOW, CMP, NO_PARITY, OVERFLOW, XOR, Immediate, Label
+from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.mach import MachNode, size_of
-from lab.compiler.backend.x86.assembler import BELOW, CMP, NO_PARITY, OVERFLOW, XOR, Immediate, Label
 from lab.compiler.backend.x86.moves import XORPS, copy, scalar_prefix
-from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.ir.node import SUFFIX, Node
-from lab.compiler.runtime.abi import FLOAT_SCRATCH, SCRATCH, is_float
+from lab.compiler.model.abi import FLOAT_SCRATCH, SCRATCH, is_float
 
 _OPCODES = {"add": 0x0F58, "mul": 0x0F59, "sub": 0x0F5C, "div": 0x0F5E, "sqrt": 0x0F51}
 

@@ -1,10 +1,10 @@
 """Instructions on general registers. A 32-bit result has zeros above it, so it can be used as an index."""
 
+from lab.compiler.backend.asm.assembler import ADD, AND, CMP, EQUAL, OR, SUB, XOR, Immediate, Label, Memory
+from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.mach import MachNode
-from lab.compiler.backend.x86.assembler import ADD, AND, CMP, EQUAL, OR, SUB, XOR, Immediate, Label, Memory
-from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.ir.node import SUFFIX, Node
-from lab.compiler.runtime.abi import RAX, RCX, RDX
+from lab.compiler.model.abi import RAX, RCX, RDX
 
 _GROUP = {"add": ADD, "sub": SUB, "and": AND, "or": OR, "xor": XOR}
 _SHIFTS = {"sal": 4, "shr": 5, "sar": 7}

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from lab.compiler.backend.asm.assembler import ADD, EQUAL, Immediate, Memory, in_arena
+from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.mach import MachNode
-from lab.compiler.backend.x86.assembler import ADD, EQUAL, Immediate, Memory, in_arena
 from lab.compiler.backend.x86.moves import copy
-from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.classfile.descriptors import KIND_OF
 from lab.compiler.ir.node import SUFFIX, Node
-from lab.compiler.runtime.abi import RAX, RSP, SCRATCH, Symbol
-from lab.compiler.runtime.layout import SIZE_OF
+from lab.compiler.model.abi import RAX, RSP, SCRATCH, Symbol
+from lab.compiler.model.layout import SIZE_OF
 
 _EXTENDING_LOADS = {"Z": 0x0FB6, "B": 0x0FBE, "C": 0x0FB7, "S": 0x0FBF}
 _LOCK = 0xF0

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from lab.compiler.backend.asm.assembler import Assembler, Immediate, Memory
+from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.mach import REGISTER_NAMES, MachNode, size_of
-from lab.compiler.backend.x86.assembler import Assembler, Immediate, Memory
-from lab.compiler.backend.x86.writer import Writer
 from lab.compiler.ir.node import SUFFIX
-from lab.compiler.runtime.abi import FLOAT_SCRATCH, RSP, SCRATCH, XMM0
+from lab.compiler.model.abi import FLOAT_SCRATCH, RSP, SCRATCH, XMM0
 
 XORPS = 0x0F57
 

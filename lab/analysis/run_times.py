@@ -1,0 +1,53 @@
+"""Which programs are timed in pairs, and what is said of the others. docs/timing.md has the rules."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from lab.analysis import experiment, gaps, timing
+from lab.analysis.cases import CaseResult
+from lab.analysis.experiment import Findings, OutOfTime, Plan, TimePair
+from lab.analysis.gaps import Gap, GapKind
+from lab.analysis.metrics import Metric, relative_change
+from lab.analysis.verdicts import Verdict
+
+# A pair may take this share of the budget. That leaves room for the first look, and a little to spare.
+_SHARE_OF_A_PAIR = 1 / (timing.FIRST_LOOK + 6)
+
+
+def choose(
+    base: Mapping[str, CaseResult], candidate: Mapping[str, CaseResult], metrics: Sequence[Metric]
+) -> tuple[list[str], list[str]]:
+    """Of the programs whose code may differ: those long enough, the most slowed first, and the others."""
+    first, long, short = metrics[0], list[str](), list[str]()
+    for case in experiment.timed_on_both(base, candidate, metrics):
+        if not base[case].runs_as(candidate[case]):
+            seconds = max(side[case].metrics[first.name] for side in (base, candidate))
+            (long if seconds >= first.shortest else short).append(case)
+    long.sort(key=lambda it: -relative_change(*(side[it].metrics[first.name] for side in (base, candidate))))
+    return long, short
+
+
+def conduct(plan: Plan, short: Sequence[str], time_pair: TimePair, budget: float, cpu: str) -> Findings:
+    """`plan.sample` is all that could be timed. Each is tried once, until a pair is full."""
+    started, sample = time.monotonic(), list[str]()
+    with suppress(OutOfTime):
+        for case in plan.sample:
+            time_pair([case], False, started + budget)
+            if sample and time.monotonic() - started > _SHARE_OF_A_PAIR * budget:
+                break
+            sample.append(case)
+    left = budget - (time.monotonic() - started)
+    found = experiment.conduct(replace(plan, sample=sample), time_pair, left, cpu)
+    untimed = left_out(plan.metrics, short, plan.sample[len(sample) if found.metrics else 0 :])
+    metrics = [
+        replace(each, verdict=Verdict.INCONCLUSIVE) if untimed and each.verdict is Verdict.UNCHANGED else each
+        for each in found.metrics
+    ]
+    return Findings(metrics, found.changes, untimed)
+
+
+def left_out(metrics: Sequence[Metric], short: Sequence[str], late: Sequence[str] = ()) -> tuple[Gap, ...]:
+    kinds = (GapKind.TOO_SHORT, short), (GapKind.NOT_TIMED, late)
+    return tuple(gap for it in metrics for kind, cases in kinds for gap in gaps.untimed(it.name, kind, cases))

@@ -1,0 +1,1 @@
+"""Random programs, which depend only on a seed."""

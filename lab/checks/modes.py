@@ -1,0 +1,49 @@
+"""The flags under which checks run. They follow a patch's own, and only say what to compile, and when."""
+
+from typing import NamedTuple
+
+from lab.checks.world import PACKAGE
+
+_NEVER = 2**30
+_ROOM = "-XX:MaxHeapSize=64", "-XX:MaxStackDepth=1000"
+_KERNELS_ONLY = (
+    *_ROOM,
+    f"-XX:CompileCommand=compileonly,{PACKAGE}/*::*",
+    "-XX:CompileCommand=compileonly,java/lang/Math::*",
+    "-XX:CompileCommand=compileonly,java/lang/Object::<init>",
+    f"-XX:CompileCommand=dontinline,{PACKAGE}/Opaque*::*",
+)
+
+
+class Mode(NamedTuple):
+    name: str
+    flags: tuple[str, ...]
+
+
+def _when(*, profiled: int, trusted: int, calls: int, trips: int) -> tuple[str, ...]:
+    return (
+        f"-XX:ProfileStartThreshold={profiled}",
+        f"-XX:ProfileMaturity={trusted}",
+        f"-XX:CompileThreshold={calls}",
+        f"-XX:BackEdgeThreshold={trips}",
+    )
+
+
+INTERPRETED = Mode(
+    "interpreted", (*_ROOM, *_when(profiled=_NEVER, trusted=_NEVER, calls=_NEVER, trips=_NEVER))
+)
+"""The oracle's."""
+
+EAGER = Mode("eager", (*_KERNELS_ONLY, *_when(profiled=_NEVER, trusted=_NEVER, calls=0, trips=_NEVER)))
+"""Every call starts in compiled code, from which nothing was pruned."""
+
+CALLS = Mode("calls", (*_ROOM, f"-XX:ProfileStartThreshold={_NEVER}"))
+"""For a corpus's own methods, which a request compiles one at a time."""
+
+_STRESS = "-XX:+StressPrunedExceptionHandlers"
+TIERED = (
+    Mode("profiled", (*_KERNELS_ONLY, *_when(profiled=1, trusted=10, calls=24, trips=60))),
+    Mode("stressed", (*_KERNELS_ONLY, *_when(profiled=1, trusted=10, calls=24, trips=5), _STRESS)),
+    Mode("unprofiled", (*_KERNELS_ONLY, *_when(profiled=1, trusted=_NEVER, calls=3, trips=60))),
+)
+"""For generated programs, which start in the interpreter and return to it."""

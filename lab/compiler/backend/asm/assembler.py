@@ -1,0 +1,204 @@
+"""Encodes x86-64 instructions, and links them with the shortest jumps that reach.
+
+Code is collected in *runs*: instructions that always execute together, between a label, jump or call and the
+next. Linking may put a counter before each run, which is how executed instructions are counted exactly.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import NamedTuple
+
+from lab.compiler.model.abi import HEAP, RSP, CompiledCode, Site, Symbol
+
+OVERFLOW, NO_OVERFLOW, BELOW, ABOVE_EQUAL, EQUAL, NOT_EQUAL, BELOW_EQUAL, ABOVE = range(8)
+PARITY, NO_PARITY, LESS, GREATER_EQUAL, LESS_EQUAL, GREATER = range(10, 16)
+ALWAYS = -1
+"""Condition codes. Flipping the lowest bit negates one."""
+
+ADD, OR, AND, SUB, XOR, CMP = 0, 1, 4, 5, 6, 7
+"""The opcode extensions of the arithmetic group."""
+
+# Keeps the flags: push rax; mov rax, [r15 + counter]; lea rax, [rax + 1]; mov [r15 + counter], rax; pop rax
+_COUNT = bytes.fromhex("50 498b87 00000000 488d4001 498987 00000000 58")
+_COUNT_RELOCATIONS = (4, 15)
+
+
+class Memory(NamedTuple):
+    """`[base + (scaled << scale) + offset + symbol]`"""
+
+    base: int
+    scaled: int | None = None
+    scale: int = 0
+    offset: int = 0
+    symbol: Symbol | None = None
+
+
+def in_arena(offset: int, reference: int | None = None, symbol: Symbol | None = None) -> Memory:
+    return Memory(HEAP, reference, 0, offset, symbol)
+
+
+class Immediate(NamedTuple):
+    value: int
+    symbol: Symbol | None = None
+
+    @property
+    def is_byte(self) -> bool:
+        return self.symbol is None and -128 <= self.value < 128
+
+
+class Label:
+    run = -1
+
+
+@dataclass(slots=True)
+class _Run:
+    code: bytearray = field(default_factory=bytearray)
+    instructions: int = 0
+    relocations: list[tuple[int, Symbol]] = field(default_factory=list)
+    jump: tuple[int, Label] | None = None
+    site: Site | None = None
+    landing: Label | None = None
+    block: int | None = None
+
+
+class Assembler:
+    def __init__(self) -> None:
+        self._runs = [_Run()]
+
+    def raw(self, code: bytes) -> None:
+        """One instruction, or its first bytes."""
+        run = self._runs[-1]
+        run.code += code
+        run.instructions += 1
+
+    def op(self, opcode: int, register: int, operand: int | Memory, size: int = 4, prefix: int = 0) -> None:
+        """An instruction with a ModRM byte. `opcode` may have the escape 0F in its high byte.
+
+        `register` may be an opcode extension. `size` is in bytes, and of the smaller operand.
+        """
+        rex = (0x48 if size == 8 else 0) | (0x44 if register & 8 else 0)
+        if size == 1 and (register >= RSP or (isinstance(operand, int) and operand >= RSP)):
+            rex |= 0x40  # Without it, these numbers mean ah, ch, dh and bh.
+        if isinstance(operand, int):
+            rex |= 0x41 if operand & 8 else 0
+            tail = [0xC0 | (register & 7) << 3 | operand & 7]
+        else:
+            base, index, scale, offset, symbol = operand
+            rex |= (0x41 if base & 8 else 0) | (0x42 if index and index & 8 else 0)
+            mode = 2 if symbol or not -128 <= offset < 128 else 1 if offset or base & 7 == 5 else 0
+            if index is None and base & 7 != RSP:
+                tail = [mode << 6 | (register & 7) << 3 | base & 7]
+            else:
+                tail = [
+                    mode << 6 | (register & 7) << 3 | RSP,
+                    scale << 6 | (RSP if index is None else index & 7) << 3 | base & 7,
+                ]
+        head = [byte for byte in (prefix, rex, opcode >> 8) if byte]
+        self.raw(bytes([*head, opcode & 0xFF, *tail]))
+        if not isinstance(operand, int) and mode:
+            self.immediate(Immediate(offset, symbol), 4 if mode == 2 else 1)
+
+    def immediate(self, number: Immediate, size: int) -> None:
+        run = self._runs[-1]
+        if number.symbol:
+            run.relocations.append((len(run.code), number.symbol))
+        run.code += (number.value & (1 << 8 * size) - 1).to_bytes(size, "little")
+
+    def arithmetic(
+        self, operation: int, target: int | Memory, source: int | Immediate, size: int = 4
+    ) -> None:
+        if isinstance(source, int):
+            self.op(operation << 3 | 1, source, target, size)
+        else:
+            self.op(0x80 if size == 1 else 0x83 if source.is_byte else 0x81, operation, target, size)
+            self.immediate(source, 1 if source.is_byte else 4)
+
+    def move(self, target: int, source: int | Memory, size: int = 4) -> None:
+        if target != source:
+            self.op(0x8B, target, source, size)
+
+    def move_number(self, target: int, number: Immediate) -> None:
+        """`number` is all 64 bits. This may change the flags."""
+        if number == (0, None):
+            self.arithmetic(XOR, target, target)
+        elif -(1 << 31) <= number.value < 0:
+            self.op(0xC7, 0, target, 8)
+            self.immediate(number, 4)
+        else:
+            is_wide = not 0 <= number.value < 1 << 32
+            rex = (0x48 if is_wide else 0) | (0x41 if target & 8 else 0)
+            self.raw(bytes([rex, 0xB8 | target & 7] if rex else [0xB8 | target]))
+            self.immediate(number, 8 if is_wide else 4)
+
+    def test(self, register: int, operand: int | Memory, size: int = 4) -> None:
+        self.op(0x85, register, operand, size)
+
+    def set_if(self, condition: int, target: int) -> None:
+        self.op(0x0F90 | condition, 0, target, 1)
+
+    def jump(self, label: Label, condition: int = ALWAYS) -> None:
+        run = self._runs[-1]
+        run.jump = condition, label
+        run.instructions += 1
+        self._runs.append(_Run())
+
+    def call(self, cell: Memory, site: Site, landing: Label | None = None) -> None:
+        self.op(0xFF, 2, cell)
+        self._runs[-1].site, self._runs[-1].landing = site, landing
+        self._runs.append(_Run())
+
+    def bind(self, label: Label, block: int | None = None) -> None:
+        label.run = len(self._runs)
+        self._runs.append(_Run(block=block))
+
+    def link(self, counting: bool = False) -> CompiledCode:
+        runs = self._runs
+        counted = [counting and bool(run.instructions or run.block is not None) for run in runs]
+        bodies = [len(run.code) + len(_COUNT) * count for run, count in zip(runs, counted, strict=True)]
+        starts, jump_sizes = self._relax(bodies)
+        linked = CompiledCode(b"", [], {}, {}, [], {})
+        code = bytearray()
+        for number, run in enumerate(runs):
+            if counted[number]:
+                counter = len(linked.instruction_counts)
+                linked.relocations += [
+                    (len(code) + at, Symbol("counter", counter)) for at in _COUNT_RELOCATIONS
+                ]
+                linked.instruction_counts.append(run.instructions)
+                if run.block is not None:
+                    linked.block_counters[run.block] = counter
+                code += _COUNT
+            linked.relocations += [(len(code) + at, symbol) for at, symbol in run.relocations]
+            code += run.code
+            if run.site:
+                linked.sites[len(code)] = run.site
+            if run.landing:
+                linked.landings[len(code)] = starts[run.landing.run]
+            if run.jump:
+                code += _jump(run.jump[0], starts[run.jump[1].run] - starts[number + 1], jump_sizes[number])
+        linked.code = bytes(code)
+        return linked
+
+    def _relax(self, bodies: list[int]) -> tuple[list[int], list[int]]:
+        """Start with every jump short, and lengthen those that do not reach until all do."""
+        sizes = [2 if run.jump else 0 for run in self._runs]
+        short = {number: run.jump for number, run in enumerate(self._runs) if run.jump}
+        while True:
+            starts = [0, *accumulate(map(int.__add__, bodies, sizes))]
+            too_far = [
+                n for n, (_, label) in short.items() if not -128 <= starts[label.run] - starts[n + 1] < 128
+            ]
+            if not too_far:
+                return starts, sizes
+            for number in too_far:
+                sizes[number] = 5 if short.pop(number)[0] == ALWAYS else 6
+
+
+def _jump(condition: int, distance: int, size: int) -> bytes:
+    if size == 2:
+        opcode = [0xEB if condition == ALWAYS else 0x70 | condition]
+    else:
+        opcode = [0xE9] if condition == ALWAYS else [0x0F, 0x80 | condition]
+    return bytes(opcode) + distance.to_bytes(size - len(opcode), "little", signed=True)

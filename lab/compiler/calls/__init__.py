@@ -1,0 +1,1 @@
+"""Calls single methods of a corpus for the lab's checks: the requests `invent` and `call`."""

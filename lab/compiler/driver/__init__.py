@@ -1,0 +1,1 @@
+"""Puts the parts to work: runs the phases, decides when to compile, and measures cases."""

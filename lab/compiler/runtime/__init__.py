@@ -1,1 +1,0 @@
-"""The virtual machine: classes, heap, profiles, the interpreter, and running compiled code."""

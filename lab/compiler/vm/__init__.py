@@ -1,0 +1,5 @@
+"""The virtual machine: the heap, the interpreter, native methods, and running compiled code."""
+
+from pathlib import Path
+
+CORE_LIBRARY = Path(__file__).with_name("core.jar")

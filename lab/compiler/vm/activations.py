@@ -1,0 +1,34 @@
+"""What the VM's one loop runs. docs/runtime.md shows how activations fit together."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+Slots = list[Any]
+"""Values as in the JVMS's locals and stack: a long or a double is followed by a slot that means nothing."""
+
+
+class Throw(Exception):
+    """Throws a Java exception at whichever activation is then on top."""
+
+    def __init__(self, exception: int) -> None:
+        self.exception = exception
+
+
+class Activation(ABC):
+    """An entry of `vm.frames`. The VM calls only the one on top."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def resume(self) -> None:
+        """Run until `vm.invoke`, `vm.finish`, a `Throw`, or any other change to `vm.frames`."""
+
+    @abstractmethod
+    def receive(self, result: Any) -> None:
+        """Keep what the callee returned, for the next `resume`. It is None for a void method."""
+
+    @abstractmethod
+    def catch(self, exception: int) -> None:
+        """Get ready to resume at a handler, or else leave `vm.frames` and raise `Throw` again."""

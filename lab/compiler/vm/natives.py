@@ -1,0 +1,177 @@
+"""The native methods of the core library. Each takes the runtime, then its Java arguments."""
+
+from __future__ import annotations
+
+import math
+import struct
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from lab.compiler.classfile.descriptors import descriptor_of, slots
+from lab.compiler.classfile.structures import Method
+from lab.compiler.model.layout import ARRAY_ELEMENTS, HEADER_SIZE, SIZE_OF, array_size
+from lab.compiler.model.numerics import float_text
+from lab.compiler.model.var_handles import VAR_HANDLE
+from lab.compiler.vm import var_handles
+from lab.compiler.vm.activations import Slots
+from lab.compiler.vm.objects import Unsupported, java_name
+from lab.compiler.vm.runtime import Runtime
+
+_Native = Callable[..., Any]
+
+
+class Exit(Exception):
+    def __init__(self, status: int) -> None:
+        self.status = status
+
+
+def bind(vm: Runtime, method: Method) -> Callable[[Slots], None]:
+    """A function that runs a native method, and hands the result to the activation on top."""
+    native = _NATIVES.get(f"{method.owner}.{method.name}".removeprefix("java/"))
+    if method.owner == VAR_HANDLE:
+        native = partial(var_handles.access, method)
+    if not native:
+        raise Unsupported(f"the native method {method.id}, which the runtime does not have")
+    descriptors = method.argument_descriptors
+    positions = [slots(descriptors[:number]) for number in range(len(descriptors))]
+
+    def call(arguments: Slots) -> None:
+        vm.frames[-1].receive(native(vm, *[arguments[position] for position in positions]))
+
+    return call
+
+
+def _shallow_copy(vm: Runtime, original: int) -> int:
+    klass = vm.class_of(original)
+    size = array_size(klass.name[1], vm.heap.length(original)) if klass.is_array else klass.instance_size
+    copy = vm.heap.allocate(vm.class_id(klass), size)
+    vm.heap.arena.move(copy + HEADER_SIZE, original + HEADER_SIZE, size - HEADER_SIZE)
+    return copy
+
+
+def _arraycopy(vm: Runtime, source: int, start: int, target: int, to: int, length: int) -> None:
+    if not source or not target:
+        raise vm.null_error()
+    heap, source_class, target_class = vm.heap, vm.class_of(source), vm.class_of(target)
+    if not source_class.is_array or not (
+        source_class is target_class or (source_class.element and target_class.element)
+    ):
+        message = f"arraycopy: cannot copy {java_name(source_class)} into {java_name(target_class)}"
+        raise vm.error("ArrayStoreException", message)
+    if min(start, to, length, heap.length(source) - start - length, heap.length(target) - to - length) < 0:
+        message = f"arraycopy: {length} elements from index {start} to index {to} are out of bounds"
+        raise vm.error("ArrayIndexOutOfBoundsException", message)
+    size = SIZE_OF[source_class.name[1]]
+    origin, destination = source + ARRAY_ELEMENTS + start * size, target + ARRAY_ELEMENTS + to * size
+    if source_class.is_subtype_of(target_class):
+        heap.arena.move(destination, origin, length * size)
+        return
+    for offset in range(0, length * size, size):
+        element = heap.load("L", origin + offset)
+        vm.check_array_store(target, element)
+        heap.store("L", destination + offset, element)
+
+
+def _exit(vm: Runtime, status: int) -> None:
+    raise Exit(status)
+
+
+def _write(vm: Runtime, descriptor: int, string: int, end_line: int) -> None:
+    # Like Java, write half of a surrogate pair as a question mark.
+    text = vm.text(string).encode(errors="replace").decode()
+    (vm.stdout if descriptor == 1 else vm.stderr).write(text + "\n" * end_line)
+
+
+def _is_assignable(vm: Runtime, mirror: int, other: int) -> int:
+    if not other:
+        raise vm.null_error()
+    klass, other_class = vm.mirrored.get(mirror), vm.mirrored.get(other)
+    return int(other_class.is_subtype_of(klass) if klass and other_class else mirror == other)
+
+
+def _superclass(vm: Runtime, mirror: int) -> int:
+    klass = vm.mirrored.get(mirror)
+    return vm.mirror(klass.superclass) if klass and klass.superclass and not klass.is_interface else 0
+
+
+def _element_class(vm: Runtime, mirror: int) -> int:
+    element = vm.mirrored[mirror].element
+    return vm.mirror(element) if element else 0
+
+
+def _enum_constants(vm: Runtime, mirror: int) -> Any:
+    """javac keeps them in the one static array of the enum's own type whose name has a `$`."""
+    klass = vm.mirrored[mirror]
+    for (name, descriptor), field in klass.fields.items():
+        if field.is_static and "$" in name and descriptor == f"[{descriptor_of(klass.name)}":
+            return vm.heap.load(descriptor, vm.statics(klass) + field.offset)
+    raise vm.error("IllegalArgumentException", f"{java_name(klass)} is not an enum class")
+
+
+def _reinterpret(source: str, target: str) -> _Native:
+    return lambda vm, value: struct.unpack(target, struct.pack(source, value))[0]
+
+
+def _ieee(function: Callable[..., float], special: Callable[..., float] = lambda x: math.nan) -> _Native:
+    """Python raises where IEEE 754 has an infinity or a NaN, which `special` gives."""
+
+    def native(vm: Runtime, *arguments: float) -> float:
+        try:
+            return function(*arguments)
+        except (ValueError, OverflowError):
+            return special(*arguments)
+
+    return native
+
+
+def _power(base: float, exponent: float) -> float:
+    return math.nan if abs(base) == 1 and not math.isfinite(exponent) else math.pow(base, exponent)
+
+
+def _special_power(base: float, exponent: float) -> float:
+    if base < 0 and exponent % 1:
+        return math.nan
+    return math.copysign(math.inf, base) if exponent % 2 == 1 else math.inf
+
+
+def _special_logarithm(x: float) -> float:
+    return math.nan if x else -math.inf
+
+
+_NATIVES: dict[str, _Native] = {
+    "io/PrintStream.write": _write,
+    "lang/Class.elementClass": _element_class,
+    "lang/Class.enumConstants": _enum_constants,
+    "lang/Class.getSuperclass": _superclass,
+    "lang/Class.isAssignableFrom": _is_assignable,
+    "lang/Class.isInterface": lambda vm, this: int(this in vm.mirrored and vm.mirrored[this].is_interface),
+    "lang/Class.isPrimitive": lambda vm, this: int(this not in vm.mirrored),
+    "lang/Double.doubleToRawLongBits": _reinterpret("d", "q"),
+    "lang/Double.longBitsToDouble": _reinterpret("q", "d"),
+    "lang/Double.toString": lambda vm, value: vm.new_string(float_text(value, is_single=False)),
+    "lang/Float.floatToRawIntBits": _reinterpret("f", "i"),
+    "lang/Float.intBitsToFloat": _reinterpret("i", "f"),
+    "lang/Float.toString": lambda vm, value: vm.new_string(float_text(value, is_single=True)),
+    "lang/Math.atan2": _ieee(math.atan2),
+    "lang/Math.cos": _ieee(math.cos),
+    "lang/Math.exp": _ieee(math.exp, lambda x: math.inf),
+    "lang/Math.log": _ieee(math.log, _special_logarithm),
+    "lang/Math.log10": _ieee(math.log10, _special_logarithm),
+    "lang/Math.pow": _ieee(_power, _special_power),
+    "lang/Math.sin": _ieee(math.sin),
+    "lang/Math.sqrt": _ieee(math.sqrt),
+    "lang/Math.tan": _ieee(math.tan),
+    "lang/Object.getClass": lambda vm, this: vm.mirror(vm.class_of(this)),
+    "lang/Object.shallowCopy": _shallow_copy,
+    "lang/String.intern": lambda vm, this: vm.intern(vm.text(this), this),
+    "lang/System.arraycopy": _arraycopy,
+    "lang/System.exit": _exit,
+    "lang/System.identityHashCode": lambda vm, reference: reference and vm.heap.identity_hash(reference),
+    "lang/System.nanoTime": lambda vm: time.time_ns(),
+    "lang/invoke/MethodHandles$Lookup.findVarHandle": var_handles.find,
+    "lang/reflect/Array.newInstance": lambda vm, element, length: vm.new_array(
+        vm.load(f"[{vm.descriptor_of_mirror(element)}"), length
+    ),
+}

@@ -1,0 +1,1 @@
+"""What can be measured: subjects, builds, patches, corpora and tolerances."""

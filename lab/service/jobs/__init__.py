@@ -1,0 +1,1 @@
+"""Submitting a job, taking it through its stages to a verdict, and reporting it."""

@@ -1,0 +1,1 @@
+"""Runs, their stages, and the leases by which workers share all slow work."""

@@ -1,0 +1,131 @@
+"""Times compiling in pairs: what no count has judged. They are one shard, so that they share one CPU."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lab.analysis import experiment
+from lab.analysis.comparison import Change, MetricSummary, amended, ranking
+from lab.analysis.experiment import Findings, Plan
+from lab.analysis.metrics import JudgedBy, Metric
+from lab.analysis.verdicts import Verdict
+from lab.service.catalog import patches
+from lab.service.measure import runs, workloads
+from lab.service.measure.stages.stage import Attempt, ComparisonStage
+from lab.settings import settings
+from lab.store import results, summaries
+from lab.store.database import transaction
+from lab.store.models import Comparison, Job, StoredCount
+from lab.subjects.kinds.kind import Capability
+from lab.subjects.protocol.pairs import Stopwatch
+from lab.subjects.sandbox import cpu
+from lab.wording.numbers import count
+
+FINDINGS = TypeAdapter(Findings)
+
+
+class Timing(ComparisonStage):
+    name = "time"
+    activity = "Timing"
+    left_undone = "timed"
+
+    def plan(self, session: Session, comparison: Comparison) -> Iterable[list[Any]]:
+        if not (metrics := timed(comparison, "count")):
+            return []
+        if patches.is_same_compiler(comparison.base.patch, comparison.candidate.patch):
+            declare_unchanged(comparison, metrics)
+            return []
+        return [[]] if not _are_counted(metrics) or _plan(session, comparison).outliers else []
+
+    def perform(self, attempt: Attempt) -> object:
+        assert attempt.shard.comparison_id
+        plan, stopwatch = prepare(attempt.shard.comparison_id, attempt.pulse)
+        time_pair, budget = with_progress(stopwatch, attempt), settings().timing_seconds
+        with transaction() as session:
+            metrics = timed(session.get_one(Comparison, attempt.shard.comparison_id), "count")
+        if not _are_counted(metrics):
+            return FINDINGS.dump_python(
+                experiment.conduct(plan, time_pair, budget, cpu.identity()), mode="json"
+            )
+        changes = experiment.examine_outliers(plan, time_pair, budget)
+        flagged = Counter(change.metric for change in changes)
+        worse = [
+            replace(each, verdict=Verdict.REGRESSION, worse=cases, regressed=cases)
+            for each in metrics
+            if (cases := flagged[each.metric.name])
+        ]
+        return FINDINGS.dump_python(Findings(worse, changes), mode="json")
+
+    def conclude(self, session: Session, comparison: Comparison, outputs: Sequence[Any]) -> None:
+        [found] = map(FINDINGS.validate_python, outputs)
+        whole = amended(summaries.read(comparison), found.metrics, found.gaps)
+        summaries.write(comparison, whole)
+        if found.changes:
+            rows = [*map(Change._make, comparison.changes or []), *found.changes]
+            comparison.changes = sorted(rows, key=ranking(whole))
+
+    def describe(self, cases_done: int) -> str:
+        return f"{self.activity}, after {count(cases_done, 'pair')}"
+
+
+def timed(comparison: Comparison, way: JudgedBy) -> list[MetricSummary]:
+    """Those of its metrics that are to be judged in that way."""
+    asks = all(it.metrics or runs.can(it, Capability.TIME) for it in (comparison.base, comparison.candidate))
+    if not (asks and settings().timing_seconds and runs.have_same_cases(comparison)):
+        return []
+    return [each for each in summaries.read(comparison).metrics if each.metric.is_timed_by(way)]
+
+
+def declare_unchanged(comparison: Comparison, metrics: Iterable[MetricSummary]) -> None:
+    same = [replace(each, candidate=each.base, verdict=Verdict.UNCHANGED) for each in metrics]
+    summaries.write(comparison, amended(summaries.read(comparison), same))
+
+
+def number_of_tests(job: Job) -> int:
+    """The timed verdicts of a job, which share its chance of a false alarm."""
+    return sum(len(timed(each, "count")) + len(timed(each, "pairs")) for each in job.comparisons)
+
+
+def prepare(comparison_id: int, pulse: Callable[[], None] = lambda: None) -> tuple[Plan, Stopwatch]:
+    with transaction() as session:
+        plan = _plan(session, session.get_one(Comparison, comparison_id))
+    return plan, stopwatch_of(comparison_id, plan.metrics, pulse)
+
+
+def stopwatch_of(comparison_id: int, metrics: Iterable[Metric], pulse: Callable[[], None]) -> Stopwatch:
+    before, after = workloads.of_comparison(comparison_id)
+    return Stopwatch(before, after, [metric.name for metric in metrics], pulse)
+
+
+def with_progress(stopwatch: Stopwatch, attempt: Attempt) -> experiment.TimePair:
+    def time_pair(cases: Sequence[str], candidate_first: bool, deadline: float) -> experiment.Times:
+        times = stopwatch.time_pair(cases, candidate_first, deadline)
+        attempt.cases_done += 1
+        return times
+
+    return time_pair
+
+
+def _are_counted(metrics: Iterable[MetricSummary]) -> bool:
+    return all(each.timing and each.timing.counted for each in metrics)
+
+
+def _plan(session: Session, comparison: Comparison) -> Plan:
+    sides, metrics = (comparison.base, comparison.candidate), timed(comparison, "count")
+    base, candidate = (results.load(session, run.id) for run in sides)
+    stored = select(StoredCount.content).filter_by(run_id=comparison.candidate_id)
+    counted = [case for it in session.scalars(stored) for case in it["cases"] if case in base]
+    return experiment.plan(
+        str(comparison.id),
+        base,
+        candidate,
+        [each.metric for each in metrics],
+        tests=number_of_tests(comparison.job),
+        same_cpu=sides[0].cpu is not None and sides[0].cpu == sides[1].cpu,
+        counted=counted if _are_counted(metrics) else None,
+    )

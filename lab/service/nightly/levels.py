@@ -1,0 +1,135 @@
+"""What a bisection follows, and how much of that loss one of its steps has."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from sqlalchemy.orm import Session
+
+from lab.analysis.bisection import SHARE
+from lab.analysis.cases import OK
+from lab.analysis.checks import batches_of, parts_of
+from lab.analysis.comparison import Change, MetricSummary
+from lab.analysis.metrics import Metric, relative_change
+from lab.analysis.verdicts import Verdict
+from lab.checks import calls
+from lab.service.results import comparisons
+from lab.store import results
+from lab.store.models import Bisection, Comparison, Job, Status
+
+MAX_CASES = 50
+
+
+class Loss(NamedTuple):
+    comparison: Comparison
+    metric: str | None  # None for failures.
+    cases: list[str] | None  # The worst. None for all, or for the sample that is timed.
+
+
+def to_follow(job: Job) -> Loss | None:
+    """A patch that cannot be measured; else failures; else a metric that regressed; else one that moved."""
+    if broken := next((each for each in job.comparisons if each.candidate.status is Status.FAILED), None):
+        return Loss(broken, None, None)
+    found = [(each, summary) for each in job.comparisons if (summary := comparisons.summary(each))]
+    for each, summary in found:
+        if summary.has_failures:
+            rows = map(Change._make, each.changes or [])
+            return Loss(each, None, [row.case for row in rows if row.status != OK][:MAX_CASES])
+    moved = [(each, it) for each, summary in found for it in summary.metrics if _weight(it) > (False, 0)]
+    if not moved:
+        return None
+    comparison, worst = max(moved, key=lambda pair: _weight(pair[1]))
+    return Loss(comparison, worst.metric.name, _worst_cases(comparison, worst))
+
+
+def to_measure(session: Session, bisection: Bisection) -> list[str] | None:
+    """A step's cases. Checks are none of the corpus, and a job without one of those fails unchecked."""
+    cases = bisection.cases or []
+    if not (checks := [parts for parts in map(parts_of, cases) if parts]):
+        return bisection.cases
+    called = [method for batch, method in checks if batch == calls.BATCH]
+    measured = results.each(session, bisection.comparison.candidate_id)
+    return [*cases, *called, *islice((it.case for it in measured if it.status == OK), 1)]
+
+
+def of_step(session: Session, bisection: Bisection, step: Job) -> float | None:
+    """None for a commit that cannot tell, such as one that does not build."""
+    whole, [tried] = bisection.comparison, step.comparisons
+    if whole.candidate.status is Status.FAILED:
+        if tried.candidate.status is Status.FAILED:
+            return 1 if tried.candidate.stage == whole.candidate.stage else None
+        return 0 if tried.candidate.status is Status.DONE else None
+    if tried.candidate.status is not Status.DONE:
+        return None
+    if bisection.metric is None:
+        return _fails_alike(bisection.cases or [], whole, tried)
+    overall, here = (
+        it.of(bisection.metric) if it else None for it in map(comparisons.summary, (whole, tried))
+    )
+    if overall is None or here is None:
+        return None
+    if overall.metric.kind == "timed":
+        return _slows_alike(overall, here, of_methods=bool(bisection.cases))
+    return _loses_alike(session, overall.metric, whole, tried)
+
+
+def _weight(summary: MetricSummary) -> tuple[bool, float]:
+    """Exact metrics come first among those that regressed, and otherwise the one that moved most."""
+    is_exact = summary.metric.kind == "exact"
+    if summary.verdict is Verdict.REGRESSION:
+        return True, is_exact
+    change = relative_change(summary.base.value or 0, summary.candidate.value or 0)
+    return False, abs(change) if is_exact or summary.verdict is Verdict.IMPROVEMENT else 0
+
+
+def _worst_cases(comparison: Comparison, summary: MetricSummary) -> list[str] | None:
+    metric = summary.metric
+    own = metric.parts[0] if metric.parts and metric.aggregate == "mean" else metric.name
+    is_loss = (
+        summary.verdict is Verdict.REGRESSION
+        or metric.worsening(summary.base.value or 0, summary.candidate.value or 0) > 0
+    )
+    moves = {
+        row.case: (row.verdict == Verdict.REGRESSION, abs((row.candidate or 0) - (row.base or 0)))
+        for row in map(Change._make, comparison.changes or [])
+        if row.metric == own and (metric.worsening(row.base or 0, row.candidate or 0) > 0) == is_loss
+    }
+    return sorted(moves, key=moves.__getitem__, reverse=True)[:MAX_CASES] or None
+
+
+def _fails_alike(cases: Sequence[str], whole: Comparison, tried: Comparison) -> float | None:
+    def failures(comparison: Comparison) -> set[tuple[str, str]]:
+        rows = map(Change._make, comparison.changes or [])
+        return {(row.case, row.status) for row in rows if row.status != OK and row.case in cases}
+
+    here, summary = failures(tried), comparisons.summary(tried)
+    if len(here & failures(whole)) >= SHARE * len(cases):
+        return 1
+    passed = summary.checks.passed if summary and summary.checks else {}
+    is_checked = all(batch in passed for batch in batches_of(cases))
+    return 0 if here <= failures(whole) and summary and is_checked else None
+
+
+def _loses_alike(session: Session, metric: Metric, whole: Comparison, tried: Comparison) -> float | None:
+    sides = [results.load(session, run) for run in (whole.base_id, whole.candidate_id, tried.candidate_id)]
+    usable = [
+        {case for case, r in side.items() if r.status == OK and metric.measured(r.metrics)} for side in sides
+    ]
+    cases = usable[0] & usable[1] & sides[2].keys() & set(tried.candidate.cases or sides[2])
+    good, bad, here = (
+        metric.total([side[case].metrics for case in cases]).value if cases <= its else None
+        for side, its in zip(sides, usable, strict=True)
+    )
+    if good is None or bad is None or here is None or good == bad:
+        return None
+    return (here - good) / (bad - good)
+
+
+def _slows_alike(whole: MetricSummary, tried: MetricSummary, *, of_methods: bool) -> float | None:
+    if tried.timing is None:  # With the baseline's own source, as after a revert, it needed no pairs.
+        return 0 if tried.verdict is Verdict.UNCHANGED else None
+    if not (whole.timing and whole.timing.change and tried.timing.interval):
+        return None
+    if of_methods:
+        return None if tried.verdict is Verdict.INCONCLUSIVE else float(bool(tried.regressed))
+    return tried.timing.change / whole.timing.change

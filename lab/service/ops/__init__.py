@@ -1,0 +1,1 @@
+"""Running the lab itself: start-up, workers, upkeep, status and accounts."""

@@ -1,0 +1,1 @@
+"""Reading what jobs found: comparisons, single cases and histories."""

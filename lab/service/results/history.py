@@ -1,0 +1,168 @@
+"""Metrics over patches. Schedules, imports and the demo have histories; one-off jobs feed none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, contains_eager, load_only
+
+from lab.analysis.cases import CaseResult
+from lab.analysis.comparison import Summary
+from lab.analysis.metrics import Metric
+from lab.analysis.series import Link, Reading, chained
+from lab.analysis.verdicts import Verdict
+from lab.service.catalog import tolerances
+from lab.store import results, summaries
+from lab.store.models import ACTIVE, Comparison, Corpus, Job, JobKind, Patch, Run, Status
+
+DEMO = "demo"
+MAX_POINTS = 400
+
+
+# A job has its point while it is still being timed, and keeps it if that is cancelled.
+MEASURED = (Job.status != Status.FAILED) & Comparison.verdict.is_not(None)
+NEWEST_FIRST = Job.place.desc(), Job.id.desc()
+
+
+@dataclass(frozen=True)
+class Point:
+    job_id: int
+    comparison_id: int
+    run_id: int
+    at: datetime
+    title: str
+    patch: str
+    corpus_version: int
+    verdict: Verdict | None
+    totals: dict[str, float]  # By metric; one that was not measured is absent.
+    metrics: dict[str, Metric]
+    cpu: str | None
+    base_run_id: int
+    summary: Summary
+
+    @cached_property
+    def link(self) -> Link:
+        return Link.of(self.base_run_id, self.summary)
+
+    def reading(self, metric: str, case: CaseResult) -> Reading:
+        return Reading(case.metrics[metric], self.run_id, case.fingerprint, self.cpu)
+
+    def paired_change(self, metric: str) -> float | None:
+        """Of a timed total, if pairs were sure of one."""
+        timing = found.timing if (found := self.summary.of(metric)) else None
+        return (
+            timing.change if timing and timing.verdict in (Verdict.REGRESSION, Verdict.IMPROVEMENT) else None
+        )
+
+
+def of_job(job: Job) -> str | None:
+    """The history that a job feeds, or whose night it looks into."""
+    return (job.night or job).history
+
+
+def is_fed_by(session: Session, history: str, *kinds: JobKind) -> bool:
+    return (
+        session.scalar(select(Job.id).where(Job.history == history, Job.kind.in_(kinds)).limit(1)) is not None
+    )
+
+
+def is_late(session: Session, job: Job) -> bool:
+    """Whether its history already had a newer point when it came. Then it says nothing of the present."""
+    newer = select(Job.id).where(Job.history == job.history, Job.id < job.id, Job.place > job.place)
+    return session.scalar(newer.limit(1)) is not None
+
+
+def last_point(session: Session, history: str, kinds: Sequence[JobKind]) -> Job | None:
+    """A history that has none yet may have one on the way."""
+    jobs = select(Job).where(Job.history == history, Job.kind.in_(kinds)).order_by(*NEWEST_FIRST).limit(1)
+    last = session.scalar(jobs.join(Job.comparisons).where(MEASURED))
+    return last or session.scalar(jobs.where(Job.status.in_(ACTIVE)))
+
+
+def names(session: Session) -> list[tuple[str, str]]:
+    """Each history and corpus that have a point, the demo's last."""
+    query = select(Job.history, Corpus.name).join(Job.comparisons).join(Comparison.candidate).join(Run.corpus)
+    found = session.execute(query.where(Job.history.is_not(None), MEASURED).distinct())
+    return sorted(
+        ((str(history), corpus) for history, corpus in found), key=lambda pair: (pair[0] == DEMO, pair)
+    )
+
+
+def nearest(session: Session, job: Job, corpus: str) -> str | None:
+    """The job's own history. A one-off job borrows one that measures its subject on that corpus."""
+    query = (
+        select(Job.history).join(Job.patch).join(Job.comparisons).join(Comparison.candidate).join(Run.corpus)
+    )
+    alike = query.where(
+        Job.history.is_not(None), Patch.subject_id == job.patch.subject_id, Corpus.name == corpus
+    )
+    return of_job(job) or session.scalar(alike.where(MEASURED).order_by(Job.history == DEMO, Job.id).limit(1))
+
+
+def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POINTS) -> list[Point]:
+    """The newest points, oldest first."""
+    newest = session.scalars(
+        select(Comparison)
+        .join(Comparison.job)
+        .join(Comparison.candidate)
+        .join(Run.corpus)
+        .where(Job.history == history, MEASURED, Corpus.name == corpus)
+        .options(  # Decoding the other columns would take as long again.
+            load_only(
+                Comparison.job_id,
+                Comparison.base_id,
+                Comparison.candidate_id,
+                Comparison.verdict,
+                Comparison.summary,
+            ),
+            contains_eager(Comparison.job).load_only(Job.created_at, Job.title).joinedload(Job.patch),
+            contains_eager(Comparison.candidate).options(
+                load_only(Run.totals, Run.cpu, Run.metrics),
+                contains_eager(Run.corpus).load_only(Corpus.version),
+            ),
+        )
+        .order_by(*NEWEST_FIRST)
+        .limit(limit)
+    ).all()
+    return [
+        Point(
+            job_id=each.job_id,
+            comparison_id=each.id,
+            run_id=each.candidate_id,
+            at=each.job.created_at,
+            title=each.job.title,
+            patch=each.job.patch.label,
+            corpus_version=each.candidate.corpus.version,
+            verdict=each.verdict,
+            totals=each.candidate.totals,
+            cpu=each.candidate.cpu,
+            base_run_id=each.base_id,
+            summary=summaries.read(each),
+            metrics=tolerances.declared(each.candidate),
+        )
+        for each in reversed(newest)
+    ]
+
+
+def readings(points: Sequence[Point], metric: str) -> list[Reading]:
+    """Of points that have that total. They move only as the cases did that neighbouring points share."""
+    totals = [Reading(it.totals[metric], it.run_id, it.corpus_version, it.cpu) for it in points]
+    return chained(metric, totals, [point.link for point in points])
+
+
+def levels(points: Sequence[Point]) -> list[dict[str, float]]:
+    """Those readings, by point and metric."""
+    found: dict[int, dict[str, float]] = {point.job_id: {} for point in points}
+    for metric in dict.fromkeys(metric for point in points for metric in point.totals):
+        having = [point for point in points if metric in point.totals]
+        for point, reading in zip(having, readings(having, metric), strict=True):
+            found[point.job_id][metric] = reading.value
+    return [*found.values()]
+
+
+def case_series(session: Session, history: str, corpus: str, case: str) -> list[tuple[Point, CaseResult]]:
+    points = series(session, history, corpus)
+    found = results.load_case(session, case, {point.run_id for point in points})
+    return [(point, found[point.run_id]) for point in points if point.run_id in found]

@@ -1,0 +1,1 @@
+"""From a verdict to a person: alerts, their acceptance and recovery, and notifications."""

@@ -1,0 +1,133 @@
+"""The messages of docs/subjects.md, as far as the lab reads them."""
+
+from typing import Annotated, Any, Literal, NotRequired
+
+from pydantic import BaseModel, Field, NonNegativeInt
+from typing_extensions import TypedDict
+
+from lab.analysis.metrics import JudgedBy, Metric
+
+VERSION = 1
+
+# Bounded, so that no sum overflows. It refuses NaN too.
+Number = Annotated[float, Field(ge=-1e100, le=1e100)]
+
+
+Samples = Annotated[list[Number], Field(min_length=1, max_length=1000)]
+Metrics = Annotated[dict[str, Number | Samples], Field(max_length=100)]
+Tolerance = Annotated[float, Field(ge=0, le=1e100)]
+
+
+class Declared(BaseModel):
+    """A subject's own metric."""
+
+    name: str = Field(pattern=r"^[\w.-]{1,64}$")
+    title: str = Field("", max_length=100)
+    unit: str = Field(max_length=32)
+    better: Literal["higher", "lower"] = "lower"
+    kind: Literal["exact", "noisy", "timed"] = "exact"
+    aggregate: Literal["sum", "mean"] = "sum"
+    run_tolerance: Tolerance = Metric.run_tolerance
+    case_tolerance: Tolerance = Metric.case_tolerance
+    case_minimum: Tolerance = Metric.case_minimum
+    judged_by: JudgedBy = "nothing"
+    shortest: Tolerance = Metric.shortest
+
+    def metric(self) -> Metric:
+        return Metric(title=self.title or self.name.replace("_", " "), **self.model_dump(exclude={"title"}))
+
+
+class Hello(BaseModel):
+    type: Literal["hello"]
+    protocol: int
+    source_hash: str | None = None
+    capabilities: list[str] = []
+    metrics: Annotated[list[Declared], Field(max_length=100)] | None = None
+    files: list[str] = Field([], max_length=1000)  # What it runs, besides what its command names.
+
+
+class Ready(BaseModel):
+    type: Literal["ready"]
+
+
+class Case(BaseModel):
+    case: str
+    kind: str = "method"
+    size: NonNegativeInt = 0
+    fingerprint: str | None = None
+    has_parts: bool = False
+
+
+class Skipped(BaseModel):
+    file: str
+    reason: str
+
+
+class Cases(BaseModel):
+    type: Literal["cases"]
+    cases: list[Case]
+    skipped: list[Skipped] = []
+
+
+class Profiled(BaseModel):
+    type: Literal["profiled"]
+    status: Literal["ok", "crash"]
+    reason: str | None = None
+
+
+class Flow(TypedDict):
+    edges: list[tuple[int, int, Number]]
+    estimates: list[float]
+
+
+class Observed(TypedDict):
+    method: NotRequired[str]
+    estimates: list[float]
+    counts: list[Number]
+
+
+class Part(BaseModel):
+    case: str
+    status: Literal["ok", "bailout", "crash", "failed"]
+    reason: str | None = None
+    code_hash: str | None = None
+    metrics: Metrics | None = None
+
+
+class Result(Part):
+    type: Literal["result"]
+    parts: list[Part] = []
+    flow: Flow | None = None
+    output: str = ""
+    exit_code: int = 0
+    observed: list[Observed] | None = None
+
+
+class Counted(BaseModel):
+    type: Literal["counted"]
+    instructions: Annotated[int, Field(ge=0, le=2**62)] | None = None
+    work: dict[str, dict[str, Annotated[int, Field(ge=0, le=2**62)]]] = {}  # By phase and function.
+
+
+class Invented(BaseModel):
+    type: Literal["invented"]
+    calls: list[list[Any]]
+    outcomes: list[dict[str, Any]]
+
+
+class Called(BaseModel):
+    type: Literal["called"]
+    outcomes: list[dict[str, Any]]
+    entered: bool
+
+
+class Phase(BaseModel):
+    name: str
+    text: str
+
+
+class Explanation(BaseModel):
+    phases: list[Phase] = []
+    disassembly: str
+    decisions: list[str] = []
+    flow: Flow | None = None

@@ -1,0 +1,1 @@
+"""Running a process that is not trusted."""

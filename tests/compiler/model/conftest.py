@@ -1,0 +1,3 @@
+from tests.compiler.interpreted import classes, start
+
+__all__ = ["classes", "start"]
