@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks import commands, compiler, counts, shards, storing, year
+from benchmarks.mutants import score
 from lab.subjects.sandbox import cpu
 
 BENCHMARKS = {
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "year": year.every_page,
     "guava": commands.compare_guava,
     "counts": counts.false_and_missed,
+    "mutants": score.planted_faults,
     **compiler.BENCHMARKS,
 }
 

@@ -1,0 +1,59 @@
+"""Default jobs in one lab, each of which goes only as far as it takes to know whether it fails."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from benchmarks.harness import empty_lab
+from lab.service.jobs import driver, submission
+from lab.service.jobs.reports import Report
+from lab.service.measure.stages.checking import Checking
+from lab.service.ops import startup
+from lab.service.ops.worker import work_once
+from lab.store.database import engine
+from lab.store.models import Shard, Status
+from lab.subjects.source.tree import Source
+from tests.scripted.fixtures import Checkout, ScriptedLab
+
+_LAB = ScriptedLab()
+
+
+@contextmanager
+def lab_of_the_installed_compiler(scratch: Path) -> Iterator[None]:
+    """MUTANTS_HOME keeps the lab, and so its stored answers, for another time."""
+    checkout = Checkout(scratch / "checkout")
+    Source.installed().write(checkout.root)
+    checkout.git("init", "--quiet", "--initial-branch=main")
+    checkout.commit("Take the installed compiler")
+    home = Path(os.environ.get("MUTANTS_HOME", scratch / "home"))
+    with empty_lab(home, repository=checkout.root, counter="none", timing_seconds=0):
+        startup.prepare()
+        yield
+        engine().dispose()
+
+
+def until_checked(first: Sequence[str] = (), **request: object) -> Report:
+    """`first` names batches to begin with, which changes how soon a failure is found, and nothing else."""
+    with mock.patch.dict(os.environ, LAB_CHECKS=" ".join([*first, "all"])):
+        job = _LAB.submit(**request)
+        try:
+            while not (report := _LAB.report(job)).ended and not report.cases.failed:
+                if not _LAB.call(_skip_checks_after_a_failure, job) and not work_once("mutants"):
+                    raise RuntimeError(f"Job {job} has no shard that can be done now.")
+        finally:
+            if not _LAB.report(job).ended:
+                _LAB.call(submission.cancel, job)
+    return report
+
+
+def _skip_checks_after_a_failure(session: Session, job: int) -> bool:
+    done = session.scalars(select(Shard.output).filter_by(stage=Checking.name, status=Status.DONE))
+    if has_failed := any(output["failures"] for output in done.all()):
+        session.execute(delete(Shard).filter_by(stage=Checking.name, status=Status.QUEUED))
+        driver.advance(session, job)
+    return has_failed
