@@ -33,7 +33,8 @@ def add(
         str, typer.Option(metavar="PATH", help="Dependencies, which are not measured.")
     ] = "",
     main: Annotated[
-        list[str] | None, typer.Option(metavar="CLASS", help="A program to profile and run.")
+        list[str] | None,
+        typer.Option(metavar="CLASS", help="A program to profile and run. 'p.Main 1000' gives it arguments."),
     ] = None,
     profile: Annotated[Path | None, typer.Option(metavar="FILE", help="A recorded profile.")] = None,
     files: Annotated[

@@ -17,6 +17,7 @@ from lab.service.jobs.reports import CorpusInfo, Report
 from lab.service.jobs.submission import JobRequest
 from lab.service.nightly.bisections import BisectRequest
 from lab.subjects.corpus import files as any_files
+from lab.subjects.corpus import programs
 from lab.subjects.corpus.classpath import read_element, read_file
 
 # A job outlasts a restart of the dashboard, so waiting for one should too.
@@ -67,7 +68,8 @@ class RemoteLab:
             files.append(("profile", (request.profile.name, read_file(request.profile))))
         fields = {
             "name": request.name,
-            "mains": " ".join(request.mains),
+            "mains": " ".join(commands := programs.of_commands(request.mains)),
+            "arguments": "\n".join(programs.command(main, its) for main, its in commands.items() if its),
             "osr": request.osr,
             "files": request.files,
             "nightly": nightly,

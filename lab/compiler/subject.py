@@ -41,6 +41,7 @@ class Subject:
     tests: Catalog
     caller: Caller
     programs: list[str]
+    arguments: dict[str, list[str]]
 
     def answer(self, request: Report) -> Report:
         handlers: dict[str, Callable[[Report], Report]] = {
@@ -75,6 +76,7 @@ class Subject:
         self.tests = Catalog(self.cases.class_paths, flags)
         self.caller = Caller(self.cases.class_paths, flags)
         self.programs = request.get("programs") or []
+        self.arguments = request.get("arguments") or {}
         for program in self.programs:
             main = self.cases.context.hierarchy.require(program).find_method(*MAIN)
             if not (main and main.is_static):
@@ -94,8 +96,9 @@ class Subject:
                 )
         # A program may run any method of the corpus.
         everything = hashlib.sha256(json.dumps([row for row in listed if row["kind"] == "method"]).encode())
-        program = {"kind": "program", "size": 0, "fingerprint": everything.hexdigest()[:16]}
-        listed += [{"case": name} | program for name in self.programs]
+        for name in self.programs:
+            given = " ".join([everything.hexdigest()[:16], *self.arguments.get(name, ())])
+            listed.append({"case": name, "kind": "program", "size": 0, "fingerprint": given})
         listed += self.tests.of_classes(annotated)
         listed += self.tests.of_compiler() if request.get("own_tests") else []
         return {"type": "cases", "cases": listed, "skipped": skipped}
@@ -103,7 +106,7 @@ class Subject:
     def profile(self, request: Report) -> Report:
         machine = self._machine(interpret_only=True)
         with closing(machine.vm):
-            result = _run(machine, request["program"])
+            result = _run(machine, request["program"], self.arguments.get(request["program"], []))
         if result["status"] == "ok":
             machine.vm.profiles.save(Path(request["save"]))
         return {"type": "profiled", "status": result["status"], "reason": result["reason"]}
@@ -116,7 +119,7 @@ class Subject:
             return {"type": "result"} | self.cases.measure(self.cases.named(name))
         machine = self._machine(interpret_only=False)
         with closing(machine.vm):
-            result = _run(machine, name)
+            result = _run(machine, name, self.arguments.get(name, []))
             if machine.tier and result["status"] == "ok":
                 statistics = machine.statistics()
                 del statistics["compiled_methods"]
@@ -155,11 +158,11 @@ class Subject:
         return Machine(paths, flags, io.StringIO(), sys.stderr, interpret_only=interpret_only, counting=True)
 
 
-def _run(machine: Machine, program: str) -> Report:
+def _run(machine: Machine, program: str, arguments: list[str]) -> Report:
     output = machine.vm.stdout
     assert isinstance(output, io.StringIO)
     try:
-        exit_code = machine.vm.run_main(program)
+        exit_code = machine.vm.run_main(program, arguments)
     except InputError as error:
         return failure(program, "crash", str(error))
     except Exception:
@@ -174,7 +177,7 @@ def main() -> None:
     replies, sys.stdout = sys.stdout, sys.stderr
     subject = Subject()
     hello = {"type": "hello", "protocol": PROTOCOL, "source_hash": source_hash()}
-    print(json.dumps(hello | {"capabilities": ["call", "count"]}), file=replies, flush=True)
+    print(json.dumps(hello | {"capabilities": ["arguments", "call", "count"]}), file=replies, flush=True)
     for line in sys.stdin.buffer:
         print(json.dumps(subject.answer(json.loads(line))), file=replies, flush=True)
 

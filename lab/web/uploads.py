@@ -14,7 +14,7 @@ from lab.web.database import db
 _LONGEST_NAME = 120
 
 
-def add_corpus(name: str, *, mains: str, osr: bool, nightly: bool, files: bool) -> Corpus:
+def add_corpus(name: str, *, mains: str, arguments: str, osr: bool, nightly: bool, files: bool) -> Corpus:
     """The files are the request's `classes`, `classpath` and `profile`."""
     with tempfile.TemporaryDirectory() as scratch:
         classes, classpath, profiles = (
@@ -24,7 +24,7 @@ def add_corpus(name: str, *, mains: str, osr: bool, nightly: bool, files: bool) 
             name.strip(),
             classes,
             classpath,
-            mains.replace(",", " ").split(),
+            [*mains.replace(",", " ").split(), *arguments.split("\n")],
             next(iter(profiles), None),
             osr,
             files,

@@ -19,7 +19,7 @@ from lab.service.jobs.imports import ImportRequest
 from lab.service.jobs.submission import JobRequest
 from lab.service.ops import accounts
 from lab.web.app import create_app
-from tests.scripted.fixtures import Checkout, only_sqlite
+from tests.scripted.fixtures import Checkout, only_sqlite, write_jar
 from tests.servers import free_port
 from tests.subjects.imported.files import lnt2
 
@@ -125,3 +125,11 @@ def test_builds_files_and_imports_reach_a_remote_lab(url, token, tmp_path):
 
     results = ImportRequest(subject="suite", rev="1"), "r.json", lnt2({"name": "t", "score": 1})
     assert [lab.import_results(*results)[1] for _ in range(2)] == [True, False]
+
+
+def test_arguments_reach_a_remote_lab(url, token, tmp_path):
+    jar = write_jar(tmp_path / "m.jar", {"p/M.class": {"main()V": 1}, "N.class": {"main()V": 1}})
+    request = CorpusRequest("m", [jar], mains=["N", "p.M 1,2 '<b> c' ''"])
+    added = remote.RemoteLab(url, token).add_corpus(request, nightly=False)
+    assert (added.programs, added.arguments) == (["N", "p/M"], {"p/M": ["1,2", "<b> c", ""]})
+    assert "<code>&lt;b&gt; c</code>" in create_app().test_client().get("/corpora/m").text

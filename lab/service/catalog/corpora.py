@@ -19,6 +19,7 @@ from lab.store.models import Corpus
 from lab.subjects.contents import identify
 from lab.subjects.corpus import files
 from lab.subjects.corpus.classpath import Element, read_element, read_file
+from lab.subjects.corpus.programs import of_commands, words
 from lab.subjects.kinds import jit
 from lab.subjects.kinds.kind import Kind
 from lab.subjects.protocol.conversation import Conversation, Workload
@@ -38,7 +39,7 @@ class CorpusRequest:
     name: str
     classes: Sequence[Path]
     classpath: Sequence[Path] = ()
-    mains: Sequence[str] = ()  # Besides each `p/Main` that has a `p/Main.expected`.
+    mains: Sequence[str] = ()  # `p.Main`, or `p.Main 1000`. Besides each that has a `p/Main.expected`.
     profile: Path | None = None
     osr: bool = False
     files: bool = False  # `classes` is one folder or zip of any files, for a subject that reads those.
@@ -52,13 +53,16 @@ def add(session: Session, request: CorpusRequest) -> Corpus:
     dependencies += [library for element in classes + dependencies for library in element.libraries]
     profile = read_file(request.profile) if request.profile else None
     expected = {main: output for element in reversed(classes) for main, output in element.expected.items()}
-    content = {
+    commands = {main: list[str]() for main in expected} | of_commands(request.mains)
+    content: dict[str, object] = {
         "classes": [_file_name(element) for element in classes],
         "classpath": [_file_name(element) for element in dependencies],
-        "programs": (programs := sorted({*expected, *(main.replace(".", "/") for main in request.mains)})),
+        "programs": (programs := sorted(commands)),
         "profile_blob": None if profile is None else sha256(profile).hexdigest(),
         "osr": request.osr,
     }
+    if arguments := _arguments(commands, classes):  # A corpus with none keeps the digest that it has.
+        content["arguments"] = arguments
     digest = identify(content)
     with transaction() as own:  # Listing is slow, so the caller's transaction must not have begun.
         newest = _newest(own, request.name)
@@ -139,6 +143,13 @@ def _files(request: CorpusRequest) -> tuple[list[Element], Cases]:
         raise LabError("A corpus of files is one folder or zip file, with no class path, program or profile.")
     element, names = files.read(request.classes[0])
     return [element], Cases(type="cases", cases=[Case(case=name) for name in names])
+
+
+def _arguments(commands: dict[str, list[str]], classes: Sequence[Element]) -> dict[str, list[str]]:
+    """Those of the request, or else of `p/Main.args`."""
+    texts = {main: text for element in reversed(classes) for main, text in element.arguments.items()}
+    every = {main: commands[main] or words(texts.get(main, ""), main) for main in sorted(commands)}
+    return {main: given for main, given in every.items() if given}
 
 
 def _file_name(element: Element) -> str:

@@ -30,6 +30,7 @@ class CorpusInfo(BaseModel):
     version: int
     case_count: int
     programs: list[str]
+    arguments: dict[str, list[str]] = {}  # By program.
     osr: bool
     is_files: bool = False
     skipped: list[str]

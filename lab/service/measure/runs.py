@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ _OFFERABLE = Capability.PROFILE, Capability.EXPLAIN
 _SCORING = (
     *("analysis/flow.py", "analysis/metrics.py", "analysis/scoring.py", "service/measure/stages/*.py"),
     *("subjects/hotspot/*.py", "subjects/kinds/*.py", "subjects/protocol/*.py", "subjects/toolchain/*.py"),
-    *("checks/calls.py", "checks/modes.py"),
+    *("subjects/hotspot/warm.jar", "checks/calls.py", "checks/modes.py"),
 )
 
 # Each shard asks this, and building a query costs more than answering it.
@@ -86,7 +87,9 @@ def ensure(session: Session, wanted: Measurement, priority: int, *, afresh: bool
 @cache
 def scoring_version() -> str:
     root = Path(lab.__file__).parent
-    return identify([path.read_text("utf-8") for pattern in _SCORING for path in sorted(root.glob(pattern))])
+    return identify(
+        [sha256(it.read_bytes()).hexdigest() for glob in _SCORING for it in sorted(root.glob(glob))]
+    )
 
 
 def can(run: Run, capability: Capability) -> bool:

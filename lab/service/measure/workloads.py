@@ -80,6 +80,7 @@ def _workload(run: Run) -> Workload:
     return replace(
         classes_of(corpus),
         programs=corpus.programs,
+        arguments=corpus.arguments,
         flags=run.patch.flags,
         recorded_profile=_file(f"{corpus.profile_blob}.json") if corpus.profile_blob else None,
         fresh_profiles=_fresh_profiles(run),

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lab.store.columns import Packed
@@ -92,6 +92,7 @@ class Corpus(Record):
     classes: Mapped[list[str]]  # Each is a blob's digest and a suffix, ".jar", ".class" or ".zip".
     classpath: Mapped[list[str]]
     programs: Mapped[list[str]]
+    arguments: Mapped[dict[str, list[str]]] = mapped_column(JSON, server_default="{}")  # By program.
     expected: Mapped[dict[str, str]] = mapped_column(Packed, deferred=True)  # Output, by program.
     profile_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))
     osr: Mapped[bool]

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.errors import LabError
@@ -14,7 +14,7 @@ MAX_UNPACKED_BYTES = 2**30
 MAX_ENTRIES = 200_000
 MAX_EXPECTED_BYTES = 8 * 2**20
 
-_EXPECTED = ".expected"
+_EXPECTED, _ARGUMENTS = ".expected", ".args"
 _ENTRY_SIGNATURE = b"PK\x01\x02"
 # Where Spring Boot's jars and web archives keep their own classes, and their dependencies.
 _CLASSES = re.compile(r"^(?:BOOT|WEB)-INF/classes/")
@@ -30,6 +30,7 @@ class Element:
     data: bytes
     expected: dict[str, str]  # For each `p/Main` that has a `p/Main.expected` beside it, that output.
     libraries: tuple["Element", ...] = ()  # The dependencies that it holds.
+    arguments: dict[str, str] = field(default_factory=dict)  # The text of each `p/Main.args`.
 
 
 def read_element(path: Path) -> Element:
@@ -39,7 +40,8 @@ def read_element(path: Path) -> Element:
         return Element(name, ".class", data, {})
     try:
         with open_checked(name, data) as jar:
-            return Element(name, ".jar", data, _expected_outputs(jar), _libraries(name, jar))
+            expected, arguments = (_beside_classes(jar, suffix) for suffix in (_EXPECTED, _ARGUMENTS))
+            return Element(name, ".jar", data, expected, _libraries(name, jar), arguments)
     except DAMAGE as error:
         raise LabError(f"{name} is not a jar, a class file or a folder: {error}.") from None
 
@@ -75,7 +77,8 @@ def _zip_folder(folder: Path) -> bytes:
     paths = sorted(
         path
         for path in folder.rglob("*")
-        if path.suffix in (".class", _EXPECTED) or _LIBRARY.fullmatch(path.relative_to(folder).as_posix())
+        if path.suffix in (".class", _EXPECTED, _ARGUMENTS)
+        or _LIBRARY.fullmatch(path.relative_to(folder).as_posix())
         if path.is_file()
     )
     check_limits(folder.name, [path.stat().st_size for path in paths])
@@ -89,18 +92,17 @@ def check_limits(name: str, sizes: list[int]) -> None:
         raise LabError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20:,} MB.")
 
 
-def _expected_outputs(jar: zipfile.ZipFile) -> dict[str, str]:
+def _beside_classes(jar: zipfile.ZipFile, suffix: str) -> dict[str, str]:
+    """By class, the text of the file with its name and that suffix."""
     names = set(jar.namelist())
-    stems = (name.removesuffix(_EXPECTED) for name in names if name.endswith(_EXPECTED))
-    entries = {stem: jar.getinfo(stem + _EXPECTED) for stem in sorted(stems) if f"{stem}.class" in names}
+    stems = (name.removesuffix(suffix) for name in names if name.endswith(suffix))
+    entries = {stem: jar.getinfo(stem + suffix) for stem in sorted(stems) if f"{stem}.class" in names}
     if sum(entry.file_size for entry in entries.values()) > MAX_EXPECTED_BYTES:
-        raise LabError(
-            f"The {_EXPECTED} files are larger than the limit of {MAX_EXPECTED_BYTES // 2**20} MB."
-        )
-    outputs = {}
-    for program, entry in entries.items():
-        outputs[_CLASSES.sub("", program)] = read_member(jar, entry).decode("utf-8-sig", errors="replace")
-    return outputs
+        raise LabError(f"The {suffix} files are larger than the limit of {MAX_EXPECTED_BYTES // 2**20} MB.")
+    return {
+        _CLASSES.sub("", program): read_member(jar, entry).decode("utf-8-sig", errors="replace")
+        for program, entry in entries.items()
+    }
 
 
 def _libraries(name: str, jar: zipfile.ZipFile) -> tuple[Element, ...]:

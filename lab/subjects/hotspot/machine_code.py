@@ -6,11 +6,9 @@ import re
 import capstone
 
 from lab.errors import LabError
+from lab.subjects.toolchain.instructions import MACHINES
 
-_MACHINES = {
-    "x86_64": (capstone.CS_ARCH_X86, capstone.CS_MODE_64),
-    "aarch64": (capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM),
-}
+_ELF_NAMES = {"x86_64": "EM_X86_64", "aarch64": "EM_AARCH64"}
 _MAIN_CODE = re.compile(r"main code +\[0x(\w+),0x(\w+)\]")
 _BYTES = re.compile(r"^ +0x(\w+): ([0-9a-f][0-9a-f |]*)$", re.MULTILINE)
 _NOTE = re.compile(r"^ +(?:0x(\w+):)? *;.*?(?:\{(.*)\})?$", re.MULTILINE)
@@ -26,7 +24,7 @@ def listing(printed: str, compile_id: int) -> str:
     if (
         not (extent := _MAIN_CODE.search(block))
         or "[MachCode]" not in block
-        or platform.machine() not in _MACHINES
+        or platform.machine() not in _ELF_NAMES
     ):
         raise LabError("this JDK printed no bytes that can be disassembled here")
     start, end = (int(each, 16) for each in extent.groups())
@@ -41,7 +39,8 @@ def listing(printed: str, compile_id: int) -> str:
         is_near = abs(value - start) < 2**40  # Any other is a constant of the program's.
         return hex(value - start) if start <= value < end else "ADDRESS" if is_near else address[0]
 
-    disassembler, notes, lines = capstone.Cs(*_MACHINES[platform.machine()]), _notes(block), []
+    machine = MACHINES[_ELF_NAMES[platform.machine()]]
+    disassembler, notes, lines = capstone.Cs(machine.architecture, machine.modes[64]), _notes(block), []
     disassembler.skipdata = True
     for address, _, mnemonic, operands in disassembler.disasm_lite(bytes(code), start):
         line = f"{address - start:04x}  {mnemonic:9} {_ADDRESS.sub(shown, operands)}".rstrip()

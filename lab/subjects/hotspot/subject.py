@@ -67,7 +67,7 @@ class HotSpot:
     def __init__(self, java: str) -> None:
         self._java = java
         self._options: list[str] = []
-        self._programs: list[str] = []
+        self._programs: dict[str, list[str]] = {}  # Each one's main class and arguments.
 
     def answer(self, request: Message) -> Message:
         try:
@@ -92,7 +92,8 @@ class HotSpot:
         flags = options(request.get("flags") or [])
         class_path = os.pathsep.join([*request["classes"], *(request.get("classpath") or [])])
         self._options = [*_FLAGS, *flags, "-cp", os.pathsep.join([class_path, str(warmth.JAR)])]
-        self._programs = request.get("programs") or []
+        arguments = request.get("arguments") or {}
+        self._programs = {name: [name, *arguments.get(name, ())] for name in request.get("programs") or ()}
         if (started := self._run("-version")).returncode:
             raise LabError(f"java does not start: {(started.stderr + started.stdout).strip()}")
         return {"type": "ready"}
@@ -102,7 +103,9 @@ class HotSpot:
         for _ in range(RUNS):
             with tempfile.TemporaryDirectory() as folder:
                 log = Path(folder, "compilations.xml")
-                done = self._run("-XX:+LogCompilation", f"-XX:LogFile={log}", program, folder=folder)
+                done = self._run(
+                    "-XX:+LogCompilation", f"-XX:LogFile={log}", *self._command(program), folder=folder
+                )
                 if done.returncode < 0 or (done.returncode and _CRASHED in done.stdout + done.stderr):
                     reason = f"the JVM crashed\n{done.stdout[-2000:]}{done.stderr[-2000:]}"
                     return {"status": "crash", "reason": reason}
@@ -121,7 +124,9 @@ class HotSpot:
         printing = "-XX:CompileCommand=quiet", f"-XX:CompileCommand=print,{owner.replace('/', '.')}::{name}"
         with tempfile.TemporaryDirectory() as folder:
             log = Path(folder, "compilations.xml")
-            done = self._run("-XX:+LogCompilation", f"-XX:LogFile={log}", *printing, program, folder=folder)
+            done = self._run(
+                "-XX:+LogCompilation", f"-XX:LogFile={log}", *printing, *self._command(program), folder=folder
+            )
             number, task = compilation_log.last_compilation(log, case)
         return {
             "disassembly": machine_code.listing(done.stderr, number),
@@ -129,7 +134,10 @@ class HotSpot:
         }
 
     def _time(self, program: str) -> dict[str, float]:
-        return {"run_time": warmth.seconds([self._java, *self._options], program, _VARIABLES)}
+        return {"run_time": warmth.seconds([self._java, *self._options], self._command(program), _VARIABLES)}
+
+    def _command(self, program: str) -> list[str]:
+        return self._programs.get(program, [program])
 
     def _run(self, *arguments: str, folder: str | None = None) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -172,7 +180,12 @@ def _part(case: str, runs: list[Compiled]) -> Message:
 
 def main() -> None:
     subject = HotSpot(shutil.which(sys.argv[1]) or sys.exit(f"There is no program {sys.argv[1]}."))
-    hello = {"type": "hello", "protocol": 1, "metrics": METRICS, "capabilities": ["explain", "timing"]}
+    hello = {
+        "type": "hello",
+        "protocol": 1,
+        "metrics": METRICS,
+        "capabilities": ["arguments", "explain", "timing"],
+    }
     print(json.dumps(hello), flush=True)
     for line in sys.stdin:
         print(json.dumps(subject.answer(json.loads(line))), flush=True)

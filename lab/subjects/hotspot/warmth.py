@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,17 +11,17 @@ from lab.subjects.sandbox import cpu
 JAR = Path(__file__).with_name("warm.jar")
 
 
-def seconds(java: Sequence[str], program: str, variables: Mapping[str, str]) -> float:
-    """CPU time of one call, in all threads. `java` has JAR on its class path.
+def seconds(java: Sequence[str], program: Sequence[str], variables: Mapping[str, str]) -> float:
+    """CPU time of one call, in all threads. `java` has JAR on its class path; `program` has its arguments.
 
     A program that exits or throws cannot be called again. It is timed cold, as a whole process.
     """
     with tempfile.TemporaryDirectory() as folder:
-        if warm := _warm([*java, "jitlab.Warm", program], folder, variables):
+        if warm := _warm([*java, "jitlab.Warm", *program], folder, variables):
             return warm
         before = cpu.seconds_of_children()
         quiet = subprocess.DEVNULL
-        subprocess.run([*java, program], stdin=quiet, stdout=quiet, stderr=quiet, cwd=folder, env=variables)
+        subprocess.run([*java, *program], stdin=quiet, stdout=quiet, stderr=quiet, cwd=folder, env=variables)
         return cpu.seconds_of_children() - before
 
 
@@ -36,7 +35,7 @@ def _warm(command: Sequence[str], folder: str, variables: Mapping[str, str]) -> 
         assert jvm.stdin and jvm.stdout
         for line in jvm.stdout:
             if line.startswith(b"calls ") and (calls := line[6:].strip()).isdigit():
-                readings.append((time.clock_gettime(~jvm.pid << 3 | 2), int(calls)))  # clock_getcpuclockid
+                readings.append((cpu.seconds_of(jvm.pid), int(calls)))
                 jvm.stdin.write(b"\n")
     if len(readings) != 2:
         return None

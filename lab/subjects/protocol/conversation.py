@@ -55,6 +55,7 @@ class Workload:
     flags: Sequence[str] = ()
     recorded_profile: Path | None = None
     fresh_profiles: Sequence[Path] = ()
+    arguments: Mapping[str, Sequence[str]] = field(default_factory=dict)  # By program.
 
     @property
     def files(self) -> list[Path]:
@@ -184,6 +185,8 @@ class Conversation:
                 raise SubjectError(f"it loaded the source {hello.source_hash}, not {launch.source_hash}")
             self.metrics, self._capabilities = hello.metrics, hello.capabilities
             doing = "The corpus cannot be opened"
+            if self._workload.arguments and "arguments" not in hello.capabilities:
+                raise SubjectError("its programs have arguments, and this compiler would run them with none")
             self._ask_once({"type": "open", **vars(self._workload)}, messages.Ready, _SLOW_REQUEST)
         except SubjectKilled:
             raise

@@ -6,6 +6,7 @@ import platform
 import resource
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -37,6 +38,11 @@ def one_core() -> Iterator[None]:
         yield
     finally:
         os.sched_setaffinity(0, allowed)
+
+
+def seconds_of(pid: int) -> float:
+    """The CPU time of a live process, in all its threads. Only Linux tells; elsewhere this is the clock."""
+    return time.clock_gettime(~pid << 3 | 2) if sys.platform == "linux" else time.monotonic()  # getcpuclockid
 
 
 def seconds_of_children() -> float:

@@ -22,6 +22,7 @@ class CorpusUpload(BaseModel):
     classpath: UploadFile | None = Field(None, description="A dependency. It may be repeated.")
     profile: UploadFile | None = None
     mains: str = Field("", description="Main classes, separated by spaces.")
+    arguments: str = Field("", description="A line for each program that has some, such as `p.Main 1000`.")
     files: bool = Field(False, description="`classes` is a zip of any files, for a subject that reads those.")
     osr: bool = False
     nightly: bool = False
@@ -47,7 +48,12 @@ def versions(name: str) -> Sequence[Corpus]:
 def add(upload: CorpusUpload) -> Corpus:
     """Store a corpus. A name used again makes a new version."""
     corpus = uploads.add_corpus(
-        upload.name, mains=upload.mains, osr=upload.osr, nightly=upload.nightly, files=upload.files
+        upload.name,
+        mains=upload.mains,
+        arguments=upload.arguments,
+        osr=upload.osr,
+        nightly=upload.nightly,
+        files=upload.files,
     )
     db().commit()
     return corpus

@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.file import FileField, FileRequired, MultipleFileField
-from wtforms import BooleanField, StringField
+from wtforms import BooleanField, StringField, TextAreaField
 from wtforms.validators import InputRequired
 
 from lab.service.catalog import corpora
@@ -22,6 +22,9 @@ class CorpusForm(Form):
     nightly = BooleanField("Measure it every night")
     classpath = MultipleFileField("Dependencies", description="They can be inlined, and are not measured.")
     mains = StringField("Main classes", description="Programs to profile and run, separated by spaces.")
+    arguments = TextAreaField(
+        "Arguments", description="A line for each program that has some: <code>p.Main 1000</code>."
+    )
     profile = FileField("Recorded profile", description="From <code>lab jit run --save-profile</code>.")
     osr = BooleanField("Also compile an OSR entry for each loop")
     files = BooleanField("It is a zip of other files, such as C sources, for a subject that reads those")
@@ -48,6 +51,7 @@ def upload() -> ResponseReturnValue:
             added = uploads.add_corpus(
                 form.text("name"),
                 mains=form.text("mains"),
+                arguments=form.text("arguments"),
                 osr=form.osr.data,
                 nightly=form.nightly.data,
                 files=form.files.data,

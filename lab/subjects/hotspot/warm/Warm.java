@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 
 /** Calls a program's main until it is warm, and then between two pauses at which the lab reads the clock. */
 public final class Warm {
@@ -23,7 +24,7 @@ public final class Warm {
         for (int stretch = 0; stretch < 2; stretch++) {
             long calls = 0;
             for (long end = System.nanoTime() + STRETCH_NANOS; calls == 0 || System.nanoTime() < end; calls++) {
-                main.invoke(null, (Object) new String[0]);
+                main.invoke(null, (Object) Arrays.copyOfRange(arguments, 1, arguments.length));
             }
             lab.println("calls " + calls);
             lab.flush();
