@@ -10,17 +10,20 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from benchmarks.harness import empty_lab
+from lab.service.catalog import corpora
 from lab.service.jobs import driver, submission
 from lab.service.jobs.reports import Report
 from lab.service.measure.stages.checking import Checking
 from lab.service.ops import startup
 from lab.service.ops.worker import work_once
 from lab.store.database import engine
-from lab.store.models import Shard, Status
+from lab.store.models import ACTIVE, Job, Shard, Status
 from lab.subjects.source.tree import Source
+from tests.java import compile_java
 from tests.scripted.fixtures import Checkout, ScriptedLab
 
 _LAB = ScriptedLab()
+_EMPTY = "empty"
 
 
 @contextmanager
@@ -33,22 +36,34 @@ def lab_of_the_installed_compiler(scratch: Path) -> Iterator[None]:
     home = Path(os.environ.get("MUTANTS_HOME", scratch / "home"))
     with empty_lab(home, repository=checkout.root, counter="none", timing_seconds=0):
         startup.prepare()
+        _LAB.call(corpora.add, corpora.CorpusRequest(_EMPTY, [compile_java("class Empty {}")]))
         yield
         engine().dispose()
 
 
-def until_checked(first: Sequence[str] = (), **request: object) -> Report:
-    """`first` names batches to begin with, which changes how soon a failure is found, and nothing else."""
+def until_a_failure(first: Sequence[str], **request: object) -> Report:
+    """`first` names batches to begin with, which changes how soon a failure is found, and nothing else.
+
+    Generated checks are the same on any corpus. So a job on an empty one goes ahead, and spares measuring the
+    programs if it fails. If not, the default job finds its answers stored.
+    """
+    ahead = _job(first, corpora=[_EMPTY], **request)
+    return ahead if ahead.checks.failures else _job(first, **request)
+
+
+def _job(first: Sequence[str], **request: object) -> Report:
+    _LAB.call(_cancel_all)
     with mock.patch.dict(os.environ, LAB_CHECKS=" ".join([*first, "all"])):
         job = _LAB.submit(**request)
-        try:
-            while not (report := _LAB.report(job)).ended and not report.cases.failed:
-                if not _LAB.call(_skip_checks_after_a_failure, job) and not work_once("mutants"):
-                    raise RuntimeError(f"Job {job} has no shard that can be done now.")
-        finally:
-            if not _LAB.report(job).ended:
-                _LAB.call(submission.cancel, job)
+        while not (report := _LAB.report(job)).ended and not report.cases.failed:
+            if not _LAB.call(_skip_checks_after_a_failure, job) and not work_once("mutants"):
+                raise RuntimeError(f"Job {job} has no shard that can be done now.")
     return report
+
+
+def _cancel_all(session: Session) -> None:
+    for job in session.scalars(select(Job.id).where(Job.status.in_(ACTIVE))).all():
+        submission.cancel(session, job)
 
 
 def _skip_checks_after_a_failure(session: Session, job: int) -> bool:

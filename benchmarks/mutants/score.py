@@ -10,15 +10,15 @@ from lab.analysis.cases import OK
 from lab.analysis.verdicts import Verdict
 
 _LIKELIEST = {
-    "parser": ["control", "profiled-0", "classes", "memory"],
-    "types": ["ranges", "classes", "control"],
+    "parser": ["control", "rules", "surprises", "classes"],
+    "types": ["classes", "ranges", "rules"],
     "rewrites": ["control", "ints", "ranges", "floats", "longs"],
-    "load elimination": ["memory", "profiled-0", "unprofiled-16"],
-    "escape analysis": ["control", "profiled-0", "stressed-8"],
-    "matching": ["control", "memory", "ints", "floats"],
-    "register allocation": ["control", "profiled-0", "unprofiled-16"],
-    "encoding": ["control", "memory", "profiled-0"],
-    "deoptimization": ["control", "stressed-8", "profiled-0"],
+    "load elimination": ["objects", "memory"],
+    "escape analysis": ["objects", "surprises", "control"],
+    "matching": ["rules", "control", "ints", "memory"],
+    "register allocation": ["control", "rules", "surprises"],
+    "encoding": ["rules", "control", "ints", "memory"],
+    "deoptimization": ["surprises", "objects", "control"],
 }
 
 
@@ -42,7 +42,7 @@ def planted_faults(scratch: Path) -> None:
 
 def _what_catches(fault: Fault) -> str | None:
     """The first thing to fail. Others might have."""
-    report = jobs.until_checked(_LIKELIEST[fault.area], diff=fault.diff(), title=fault.name)
+    report = jobs.until_a_failure(_LIKELIEST[fault.area], diff=fault.diff(), title=fault.name)
     if not report.cases.failed:
         assert not report.error, report.error
         return None

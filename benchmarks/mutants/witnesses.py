@@ -1,5 +1,6 @@
 """Shows that faults are real: `python -m benchmarks.mutants.witnesses [SET | SET/NAME]...`."""
 
+import compileall
 import json
 import re
 import shutil
@@ -26,9 +27,9 @@ def real(faults: Sequence[Fault]) -> Iterator[tuple[Fault, str | BadFault]]:
     sources = (f"public class {main} {{\n{it.witness}}}" for main, it in zip(mains, faults, strict=True))
     classes = compile_java(*sources)
     with tempfile.TemporaryDirectory() as folder:
-        # Compiled modules come along, so that a run compiles only the one that was changed.
         shutil.copytree(ROOT / "lab/compiler", Path(folder, "lab/compiler"))
         Path(folder, "lab/__init__.py").touch()
+        compileall.compile_dir(folder, quiet=1)  # A run then compiles only the module that was changed.
         for main, fault in zip(mains, faults, strict=True):
             try:
                 yield fault, _difference(fault, Path(folder), classes, main)
