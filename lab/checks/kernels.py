@@ -71,6 +71,8 @@ class Kernel:
     is_synchronized: bool = False
     callees: Sequence[Method] = ()
     """Its own helpers, each in a class of its own."""
+    classes: Sequence[Class] = ()
+    """Any others that it needs. Kernels may share them."""
 
     @property
     def variables(self) -> list[Local]:
@@ -133,4 +135,5 @@ class Program:
 
     def classes(self) -> list[Class]:
         callees = [Class(each.signature.owner, [each]) for kernel in self.methods for each in kernel.callees]
-        return [Class(world.own_class(self.name), list(self.methods.values())), *callees]
+        others = [each for kernel in self.methods for each in kernel.classes]
+        return [Class(world.own_class(self.name), list(self.methods.values())), *callees, *others]

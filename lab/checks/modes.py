@@ -12,6 +12,7 @@ _KERNELS_ONLY = (
     "-XX:CompileCommand=compileonly,java/lang/Math::*",
     "-XX:CompileCommand=compileonly,java/lang/Object::<init>",
     f"-XX:CompileCommand=dontinline,{PACKAGE}/Opaque*::*",
+    f"-XX:CompileCommand=inline,{PACKAGE}/Inlined*::*",
 )
 
 
@@ -40,9 +41,15 @@ EAGER = Mode("eager", (*_KERNELS_ONLY, *_when(profiled=_NEVER, trusted=_NEVER, c
 CALLS = Mode("calls", (*_ROOM, f"-XX:ProfileStartThreshold={_NEVER}"))
 """For a corpus's own methods, which a request compiles one at a time."""
 
+PROFILED_CALLS, PROFILED_TRIPS = 24, 60
+PROFILED = Mode(
+    "profiled", (*_KERNELS_ONLY, *_when(profiled=1, trusted=10, calls=PROFILED_CALLS, trips=PROFILED_TRIPS))
+)
+"""What has not happened in so many calls, or trips of a loop, is pruned."""
+
 _STRESS = "-XX:+StressPrunedExceptionHandlers"
 TIERED = (
-    Mode("profiled", (*_KERNELS_ONLY, *_when(profiled=1, trusted=10, calls=24, trips=60))),
+    PROFILED,
     Mode("stressed", (*_KERNELS_ONLY, *_when(profiled=1, trusted=10, calls=24, trips=5), _STRESS)),
     Mode("unprofiled", (*_KERNELS_ONLY, *_when(profiled=1, trusted=_NEVER, calls=3, trips=60))),
 )

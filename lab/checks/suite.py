@@ -10,7 +10,20 @@ from itertools import chain
 
 from lab.checks import modes
 from lab.checks.driver import mains
-from lab.checks.edges import arithmetic, atomics, branches, classes, frames, memory, ranges
+from lab.checks.edges import (
+    arithmetic,
+    atomics,
+    branches,
+    classes,
+    crowds,
+    duties,
+    frames,
+    knowledge,
+    memory,
+    ranges,
+    sequences,
+    surprises,
+)
 from lab.checks.generated.programs import program
 from lab.checks.java.classes import Class
 from lab.checks.java.types import DOUBLE, FLOAT, INT, LONG
@@ -31,13 +44,13 @@ class Batch:
     programs: Callable[[], Iterable[Program]]
 
 
-def _edges(name: str, *generators: Callable[[], Iterable[Kernel]]) -> Batch:
+def _edges(name: str, *generators: Callable[[], Iterable[Kernel]], mode: Mode = modes.EAGER) -> Batch:
     def programs() -> Iterator[Program]:
         kernels = chain.from_iterable(generator() for generator in generators)
         for number, some in enumerate(batched(kernels, _KERNELS_A_PROGRAM)):
             yield Program(f"{name.title()}{number}", some)
 
-    return Batch(name, modes.EAGER, programs)
+    return Batch(name, mode, programs)
 
 
 def _seeded(mode: Mode, first: int) -> Batch:
@@ -59,6 +72,16 @@ _FIXED = [
         "classes", classes.tests, classes.identities, classes.array_stores, classes.calls, atomics.kernels
     ),
     _edges("control", branches.conditions, branches.switches, branches.guarded, frames.kernels),
+    _edges("objects", sequences.kernels),
+    _edges("surprises", surprises.kernels, mode=modes.PROFILED),
+    _edges(
+        "rules",
+        duties.kernels,
+        knowledge.declared,
+        knowledge.merged_constants,
+        knowledge.carried,
+        crowds.kernels,
+    ),
     *generated(0),
 ]
 BATCHES = {batch.name: batch for batch in _FIXED}
@@ -75,7 +98,8 @@ def find(name: str) -> Batch | None:
 def jar(programs: Iterable[Program], drivers: Iterable[Class]) -> bytes:
     """The same classes always give the same bytes."""
     archive = io.BytesIO()
+    needed = [*mains.shared_classes(), *(each for it in programs for each in it.classes()), *drivers]
     with zipfile.ZipFile(archive, "w") as files:
-        for each in [*mains.shared_classes(), *(each for it in programs for each in it.classes()), *drivers]:
-            files.writestr(zipfile.ZipInfo(each.path), bytes(each))
+        for path, each in {each.path: each for each in needed}.items():
+            files.writestr(zipfile.ZipInfo(path), bytes(each))
     return archive.getvalue()

@@ -57,6 +57,8 @@ VAR_HANDLE, _HANDLES = jdk_class("invoke/VarHandle"), own_class("Handles")
 MIX = Signature(NODE, "mix", (INT,), INT, "virtual")
 MIX_ANY = Signature(MIXER, "mix", (INT,), INT, "interface")
 BUMP = Signature(NODE, "bump", (INT,), INT, "virtual")
+IGNORE = Signature(NODE, "ignore", (), VOID, "virtual")
+"""It never looks at its receiver."""
 
 TRACE = Static(LONG, "trace", WORLD)
 ESCAPED = Static(NODE, "escaped", WORLD)
@@ -173,6 +175,7 @@ def _nodes() -> list[Class]:
         _method(parent, this, [constructor(OBJECT)(this), number.set(_X), next_of(this).set(this)]),
         _method(MIX, this, [Return(_X * 37 + number)]),
         _method(BUMP, this, [Return(number.set(_X, "+"))], is_synchronized=True),
+        Method(IGNORE, [this], []),
     ]
     fields = [*(field(this, type) for type in STORED), next_of(this), volatile(this)]
     inherited = _method(parent, this, [parent(this, _X)])

@@ -6,7 +6,7 @@ from lab.checks import modes, suite
 from tests.checks.runs import on_java, on_the_jit
 
 
-@pytest.mark.parametrize("batch", [name for name, it in suite.BATCHES.items() if it.mode is modes.EAGER])
+@pytest.mark.parametrize("batch", [name for name in suite.BATCHES if name.isalpha()])
 def test_java_verifies_them_and_prints_what_the_interpreter_prints(batch):
     programs = [*suite.BATCHES[batch].programs()]
     assert [on_the_jit(each, *modes.INTERPRETED.flags).lines for each in programs] == on_java(programs)
