@@ -47,11 +47,11 @@ def measure(case: str) -> None:
     with transaction() as session:
         size = session.scalars(select(func.pg_database_size(func.current_database()))).one()
         admin = accounts.admin(session)
-        accounts.set_password(session, admin, "only for this benchmark")
+        secret = accounts.begin_sign_in(session, admin)
     app = create_app()
     browser = app.test_client()
     with browser.session_transaction() as cookie:
-        cookie["_user_id"] = accounts.session_key(admin)
+        cookie["sign_in"] = secret
     times = {}
     for address in addresses(app, case):
         taken = []

@@ -7,3 +7,7 @@ class LabError(Exception):
 
 class NotFound(LabError):
     """The job, corpus or other thing that was named does not exist."""
+
+
+class Conflict(LabError):
+    """Someone else has changed the thing since the user looked at it."""

@@ -34,6 +34,7 @@ class Settings(BaseSettings):
     url: str | None = None
     token: str | None = Field(default=None, repr=False)
 
+    require_sandbox: bool = False
     case_seconds: PositiveFloat = 120
     subject_megabytes: PositiveInt = 4096
     build_megabytes: PositiveInt = 4096

@@ -52,6 +52,9 @@ def compare(
         list[str] | None, typer.Option(metavar="F", help="Repeatable: --flag=-XX:-Inline.")
     ] = None,
     base: Annotated[str | None, typer.Option(metavar="REV", help="The baseline's revision.")] = None,
+    base_diff: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A diff on top of the baseline.")
+    ] = None,
     base_flag: Annotated[list[str] | None, typer.Option(metavar="F", help="A flag of the baseline.")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Use no stored result.")] = False,
     output: Annotated[Format, typer.Option("--format")] = Format.TEXT,
@@ -75,6 +78,7 @@ def compare(
         diff=diff_text,
         flags=flag or [],
         base=base,
+        base_diff=read_text(base_diff, "The baseline's diff", MAX_DIFF_BYTES) if base_diff else None,
         base_flags=base_flag or [],
         title=title,
         fresh=fresh,

@@ -1,15 +1,15 @@
 """Who may do what. One check runs before every view, so a new route is closed until it says otherwise.
 
 Reading needs a viewer, unless LAB_ANONYMOUS_READING allows anyone, and writing needs a submitter.
-A browser is known by its cookie, and its writes carry a CSRF token. The API takes a cookie only for reading.
+A browser is known by its cookie, which names a sign-in that the server keeps. Its writes carry a
+CSRF token. The API takes a cookie only for reading.
 """
 
+import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 from flask import Flask, Response, current_app, g, request, session
-from flask_login import LoginManager, UserMixin, current_user, login_user
 from flask_wtf import CSRFProtect
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
@@ -35,18 +35,19 @@ _csrf = CSRFProtect()
 _roles: dict[object, Role | None] = {}
 
 
-@dataclass
-class _SignedIn(UserMixin):  # type: ignore[misc]
-    user: User
-
-    def get_id(self) -> str:
-        return accounts.session_key(self.user)
+def identify(app: Flask) -> None:
+    """From here on, `visitor` is known."""
+    app.config.update(
+        PERMANENT_SESSION_LIFETIME=accounts.SIGN_IN_LIFETIME,
+        # Or a poll that was under way would put back the cookie from before a sign-in or a sign-out.
+        SESSION_REFRESH_EACH_REQUEST=False,
+    )
+    app.before_request(_identify)
 
 
 def protect(app: Flask) -> None:
     app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None)
     _csrf.init_app(app)
-    LoginManager(app, add_context_processor=False).user_loader(_load_session)
     app.before_request(_check)
     app.after_request(_add_headers)
 
@@ -66,9 +67,21 @@ def is_api() -> bool:
 
 
 def sign_in(user: User) -> None:
-    session.clear()
+    """The view commits. Forms from before are no longer taken, since they may be another user's."""
+    sign_out()
     session.permanent = True
-    login_user(_SignedIn(user))
+    session.update(sign_in=accounts.begin_sign_in(db(), user), csrf_token=secrets.token_hex())
+
+
+def sign_out() -> None:
+    """The view commits."""
+    if secret := session.pop("sign_in", None):
+        accounts.end_sign_in(db(), secret)
+
+
+def sign_in_secret() -> str:
+    secret: str = session.get("sign_in", "")
+    return secret
 
 
 def visitor() -> User | None:
@@ -90,37 +103,58 @@ def may(role: Role) -> bool:
     return found is not None and accounts.may(found, role)
 
 
-def _check() -> None:
-    if request.endpoint and request.endpoint.endswith("static"):
-        return
-    reads = request.method in ("GET", "HEAD", "OPTIONS")
-    g.visitor = _identify(reads)
-    db().commit()  # The view may have slow work to do first.
-    if request.endpoint is None:
-        return
+def is_offered(role: Role) -> bool:
+    """Whether to show the way to something. A stranger is shown it, and is then asked to sign in."""
+    return visitor() is None or may(role)
+
+
+def demand(role: Role, what: str = "This") -> None:
+    if not accounts.may(user(), role):
+        raise Forbidden(f"{what} needs the role {role}, and yours is {user().role}.")
+
+
+def role_needed() -> Role | None:
+    """By this request."""
+    if request.endpoint is None or _is_static():
+        return None
     for_reading = None if current_app.config["ANONYMOUS_READING"] else Role.VIEWER
-    role = _roles.get(current_app.view_functions[request.endpoint], for_reading if reads else Role.SUBMITTER)
-    if role and not accounts.may(user(), role):
-        raise Forbidden(f"This needs the role {role}, and yours is {user().role}.")
-    if not is_api():
+    view = current_app.view_functions[request.endpoint]
+    return _roles.get(view, for_reading if _reads() else Role.SUBMITTER)
+
+
+def _check() -> None:
+    if role := role_needed():
+        demand(role)
+    if request.endpoint and not is_api():
         _csrf.protect()
 
 
-def _identify(reads: bool) -> User | None:
+def _identify() -> None:
+    if _is_static():
+        return
     credentials = request.authorization
     if is_api() and credentials and credentials.type == "bearer":
-        if owner := accounts.owner_of_token(db(), credentials.token or ""):
-            return owner
-        raise _unauthorized("The token is unknown or has been revoked.")
-    if current_user.is_authenticated and (reads or not is_api()):
-        signed_in: User = current_user.user
-        return signed_in
-    return None
+        g.visitor = accounts.owner_of_token(db(), credentials.token or "")
+        if g.visitor is None:
+            raise _unauthorized("The token is unknown or has been revoked.")
+    elif sign_in_secret() and (_reads() or not is_api()):
+        g.visitor = _owner_of_cookie()
+    db().commit()  # The view may have slow work to do first.
 
 
-def _load_session(key: str) -> _SignedIn | None:
-    owner = accounts.owner_of_session(db(), key)
-    return _SignedIn(owner) if owner else None
+def _owner_of_cookie() -> User | None:
+    found = accounts.find_sign_in(db(), sign_in_secret())
+    if found and accounts.renew_sign_in(db(), found):
+        session.modified = True
+    return found.user if found else None
+
+
+def _reads() -> bool:
+    return request.method in ("GET", "HEAD", "OPTIONS")
+
+
+def _is_static() -> bool:
+    return (request.endpoint or "").endswith("static")
 
 
 def _unauthorized(message: str) -> Unauthorized:

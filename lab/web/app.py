@@ -4,7 +4,6 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
-from datetime import timedelta
 from importlib.metadata import version
 from importlib.resources import files
 
@@ -16,7 +15,7 @@ from lab.service.results.comparing import tune_collector
 from lab.settings import settings
 from lab.subjects.corpus.classpath import MAX_FILE_BYTES
 from lab.subjects.source.diffs import MAX_DIFF_BYTES
-from lab.web import access, api, display, errors
+from lab.web import access, api, display, errors, posting
 from lab.web.database import close_db
 from lab.web.pages import (
     account,
@@ -67,7 +66,6 @@ def create_app() -> APIFlask:
         SESSION_COOKIE_NAME="jitlab",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=(settings().url or "").startswith("https://"),
-        PERMANENT_SESSION_LIFETIME=timedelta(days=30),
         MAX_CONTENT_LENGTH=2 * MAX_FILE_BYTES,
         # Above the limit of a diff, whose own message is clearer. A browser doubles each line's end.
         MAX_FORM_MEMORY_SIZE=2 * MAX_DIFF_BYTES,
@@ -75,6 +73,8 @@ def create_app() -> APIFlask:
     )
     Bootstrap5(app)
     app.teardown_appcontext(close_db)
+    access.identify(app)
+    posting.guard(app)
     access.protect(app)
     errors.explain_errors(app)
     display.equip(app.jinja_env)

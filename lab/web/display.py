@@ -67,6 +67,7 @@ def equip(templates: Environment) -> None:
         Role=Role,
         can_be_measured=submission.can_be_measured,
         here=here,
+        is_offered=access.is_offered,
         look=look,
         may=access.may,
         metrics_of=tolerances.declared,
@@ -126,12 +127,13 @@ def here(anchor: str | None = None, **changed: object) -> str:
 
 
 def command_for(job: Job, corpus: Corpus, case: str) -> str:
-    """What measures this one case again. The job's page offers the diff under that file name."""
+    """What measures this one case again. The job's page offers the diffs under those file names."""
     words = ["lab", "compare", "--corpus", corpus.name, "--method", case]
     words += ["--subject", job.patch.subject.name]
     for option, revision in (("--rev", job.patch.revision), ("--base", job.baseline.revision)):
         words += [option, revision] if revision else []
     words += ["--diff", f"job-{job.id}.diff"] if job.patch.diff_blob else []
+    words += ["--base-diff", f"job-{job.id}-baseline.diff"] if job.baseline.diff_blob else []
     words += [f"--flag={flag}" for flag in job.patch.flags]
     words += [f"--base-flag={flag}" for flag in job.baseline.flags]
     return shlex.join(words)

@@ -9,11 +9,15 @@ from sqlalchemy.exc import OperationalError
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from lab.errors import LabError, NotFound
+from lab.errors import Conflict, LabError, NotFound
 from lab.service.ops.accounts import TooManyAttempts
 from lab.web.access import is_api
 
-STATUSES = {NotFound: HTTPStatus.NOT_FOUND, TooManyAttempts: HTTPStatus.TOO_MANY_REQUESTS}
+STATUSES = {
+    NotFound: HTTPStatus.NOT_FOUND,
+    Conflict: HTTPStatus.CONFLICT,
+    TooManyAttempts: HTTPStatus.TOO_MANY_REQUESTS,
+}
 
 
 def explain_errors(app: APIFlask) -> None:

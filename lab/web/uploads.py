@@ -8,7 +8,8 @@ from werkzeug.utils import secure_filename
 
 from lab.service.catalog import corpora
 from lab.service.nightly import schedules
-from lab.service.records import Corpus
+from lab.service.records import Corpus, Role
+from lab.web import access
 from lab.web.database import db
 
 _LONGEST_NAME = 120
@@ -16,6 +17,8 @@ _LONGEST_NAME = 120
 
 def add_corpus(name: str, *, mains: str, arguments: str, osr: bool, nightly: bool, files: bool) -> Corpus:
     """The files are the request's `classes`, `classpath` and `profile`."""
+    if nightly:
+        access.demand(Role.ADMIN, "Adding a corpus to a schedule")
     with tempfile.TemporaryDirectory() as scratch:
         classes, classpath, profiles = (
             _save(field, scratch) for field in ("classes", "classpath", "profile")

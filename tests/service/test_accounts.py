@@ -8,7 +8,7 @@ from lab.errors import LabError, NotFound
 from lab.service.ops import accounts
 from lab.store.columns import utcnow
 from lab.store.database import migrate, new_session, transaction
-from lab.store.models import Base, LoginLink, Role, SignInAttempt
+from lab.store.models import Base, LoginLink, Role, SignIn, SignInAttempt
 
 PASSWORD = "correct horse"
 
@@ -36,14 +36,50 @@ def test_a_new_admin_has_no_password_that_signs_in(session):
             accounts.sign_in(session, "admin", password, "10.0.0.1")
 
 
-def test_using_a_link_spends_every_link_of_its_user(session, user):
+def test_a_new_link_ends_the_older_ones_and_works_once(session, user):
     first, second = (accounts.new_login_link(session, user) for _ in range(2))
-    assert accounts.use_login_link(session, first, "a new password") is user
+    with pytest.raises(NotFound, match="withdrawn"):
+        accounts.owner_of_link(session, first)
+    assert accounts.use_login_link(session, second, "a new password") is user
     session.commit()
     for secret in [first, second]:
         with pytest.raises(NotFound, match="has been used"):
             accounts.use_login_link(session, secret, "another password")
     assert accounts.sign_in(session, " REVIEWER ", "a new password", "10.0.0.1") is user
+
+
+@pytest.mark.parametrize("is_removed", [True, False])
+def test_the_links_that_an_admin_made_end_with_their_role(session, user, is_removed):
+    leaver = accounts.add_user(session, "leaver", Role.ADMIN)
+    theirs = accounts.new_login_link(session, user, made_by=leaver)
+    printed = accounts.new_login_link(session, accounts.admin(session))
+    if is_removed:
+        accounts.remove_user(session, leaver.id)
+    else:
+        accounts.set_role(session, leaver.id, Role.SUBMITTER)
+    with pytest.raises(NotFound):
+        accounts.owner_of_link(session, theirs)
+    assert accounts.owner_of_link(session, printed).name == "admin"
+
+
+def test_a_removed_user_frees_their_name_and_never_their_id(session, user):
+    accounts.remove_user(session, user.id)
+    namesake = accounts.add_user(session, user.name, Role.VIEWER)
+    assert (namesake.id > user.id, accounts.users(session)) == (True, [namesake])
+    with pytest.raises(NotFound, match="has been removed"):
+        accounts.set_role(session, user.id, Role.ADMIN)
+
+
+def test_a_sign_in_lasts_while_it_is_used(session, user):
+    secret = accounts.begin_sign_in(session, user)
+
+    def after(days):
+        session.execute(update(SignIn).values(renewed_at=utcnow() - timedelta(days=days)))
+        return accounts.find_sign_in(session, secret)
+
+    found = after(days=29)
+    assert [accounts.renew_sign_in(session, found) for _ in "12"] == [True, False]
+    assert after(days=31) is None
 
 
 def test_a_link_expires(session, user):
@@ -105,11 +141,11 @@ def test_only_its_owner_or_an_admin_revokes_a_token(session, user):
 
 def test_a_removed_user_loses_tokens_and_sessions(session, user):
     _, secret = accounts.issue_token(session, user, "CI")
-    key = accounts.session_key(user)
+    key = accounts.begin_sign_in(session, user)
     accounts.remove_user(session, user.id)
     session.commit()
     assert accounts.owner_of_token(session, secret) is None
-    assert accounts.owner_of_session(session, key) is None
+    assert accounts.find_sign_in(session, key) is None
 
 
 def test_the_admin_stays_an_admin(session):

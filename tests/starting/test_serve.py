@@ -110,9 +110,10 @@ def test_a_newcomer_finds_which_methods_their_diff_made_worse(page, environment,
 
 def test_a_lab_that_is_killed_outright_leaves_its_port_free(environment):
     with serving(environment, "--workers=0", stop=signal.SIGKILL) as (process, address):
+        printed = printed_link(process)
+        assert "Choose a password" in httpx.get(printed, timeout=120).text
         fresh = subprocess.check_output([*LAB, "login-link"], env=environment, text=True).strip()
-        for link in (printed_link(process), fresh):
-            assert "Choose a password" in httpx.get(link, timeout=120).text
+        assert [httpx.get(link, timeout=120).status_code for link in (printed, fresh)] == [404, 200]
 
         port = f"--port={httpx.URL(address).port}"
         second = subprocess.run([*LAB, "serve", port], env=environment, capture_output=True, text=True)

@@ -52,7 +52,7 @@ def visitor(app):
                 client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {secret}"
             else:
                 with client.session_transaction() as cookie:
-                    cookie["_user_id"] = accounts.session_key(user)
+                    cookie["sign_in"] = accounts.begin_sign_in(session, user)
         return client
 
     return make

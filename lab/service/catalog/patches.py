@@ -8,6 +8,7 @@ from lab.store.database import get, hold
 from lab.store.models import Patch, Subject
 from lab.subjects.contents import identify
 from lab.subjects.kinds.kind import Draft
+from lab.subjects.source.tree import Source
 
 
 def store(session: Session, subject_id: int, draft: Draft) -> Patch:
@@ -31,6 +32,14 @@ def store(session: Session, subject_id: int, draft: Draft) -> Patch:
 
 def diff_text(session: Session, patch: Patch) -> str | None:
     return blobs.read(session, patch.diff_blob).decode() if patch.diff_blob else None
+
+
+def outline(patch: Patch) -> Draft:
+    """Enough of its draft to describe it: the source and the diff are there, but are not read."""
+    source, diff = Source({}) if patch.source_blob else None, patch.diff_blob and patch.diff_blob.encode()
+    return Draft(
+        patch.revision, patch.version, patch.message, patch.source_hash, source, diff or None, (*patch.flags,)
+    )
 
 
 def is_same_compiler(one: Patch | Draft, other: Patch | Draft) -> bool:

@@ -95,6 +95,8 @@ class Queue:
         return next((STAGES[name].activity for name in reversed(STAGES) if name in reached), "Queued")
 
     def _lacking(self, unfinished: Sequence[Run]) -> str | None:
+        if self._workers and not any(worker.slots for worker in self._workers):
+            return "a sandbox, which LAB_REQUIRE_SANDBOX asks for"
         offered = fleet.offered(self._workers)
         for run in unfinished if self._workers else ():
             if run.needs and run.needs not in offered:

@@ -21,6 +21,7 @@ from lab.subjects.kinds import DEFAULT_SUBJECT
 from lab.subjects.kinds.kind import HEAD, Capability, Draft, Kind
 
 _TITLE_CHARACTERS = 200
+_AFRESH = "Afresh: "
 
 
 class JobRequest(BaseModel):
@@ -35,6 +36,7 @@ class JobRequest(BaseModel):
     diff: str | None = None
     flags: list[str] = []
     base: str | None = None
+    base_diff: str | None = None
     base_flags: list[str] = []
     base_reason: str | None = Field(
         default=None, max_length=500, description="Why that baseline. The job shows it."
@@ -47,7 +49,7 @@ class JobRequest(BaseModel):
 
     @property
     def needs_default_baseline(self) -> bool:
-        return not (self.base or self.diff or self.flags or self.base_flags)
+        return not (self.base or self.diff or self.flags or self.base_diff or self.base_flags)
 
 
 def submit(
@@ -82,7 +84,7 @@ def measure_afresh(session: Session, job_id: int, user: User | None = None) -> J
         raise LabError(f"The results of job {old.id} were imported, so the lab cannot measure them.")
     job = Job(
         kind=JobKind.TRIAL,
-        title=f"Afresh: {old.title}",
+        title=_AFRESH + old.title,
         patch=old.patch,
         baseline=old.baseline,
         has_baseline=old.has_baseline,
@@ -98,6 +100,31 @@ def measure_afresh(session: Session, job_id: int, user: User | None = None) -> J
     return enqueue(
         session, job, [Comparison(base=new[it.base], candidate=new[it.candidate]) for it in old.comparisons]
     )
+
+
+def request_like(session: Session, job: Job) -> JobRequest:
+    """What asks for the same comparison."""
+    patch, baseline = job.patch, job.baseline
+    request = JobRequest(
+        subject=patch.subject.name,
+        corpora=[comparison.candidate.corpus.name for comparison in job.comparisons],
+        method=job.method,
+        rev=patch.revision,
+        diff=patches.diff_text(session, patch),
+        flags=patch.flags,
+        base_diff=patches.diff_text(session, baseline),
+        base_flags=baseline.flags,
+        title=job.title if _has_own_title(job) else None,
+    )
+    if baseline.revision != patch.revision or request.needs_default_baseline:
+        request.base = baseline.revision or HEAD
+    return request
+
+
+def _has_own_title(job: Job) -> bool:
+    """Whether a person wrote it. One that was generated would not describe an edited patch."""
+    generated = subjects.kind_of(job.patch.subject).title(patches.outline(job.patch))[:_TITLE_CHARACTERS]
+    return job.kind is JobKind.TRIAL and job.title != generated and not job.title.startswith(_AFRESH)
 
 
 def can_be_measured(job: Job) -> bool:
@@ -185,4 +212,6 @@ def _drafts(kind: Kind, request: JobRequest) -> tuple[Draft, Draft]:
         baseline = at(request.base)
     elif request.needs_default_baseline:
         baseline = kind.default_baseline(plain)
+    if request.base_diff:
+        baseline = kind.with_diff(baseline, request.base_diff)
     return patch, kind.with_flags(baseline, request.base_flags)

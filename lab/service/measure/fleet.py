@@ -9,11 +9,12 @@ from sqlalchemy.orm import Session, joinedload
 
 from lab.service.catalog import subjects
 from lab.service.measure import broker
+from lab.settings import settings
 from lab.store.columns import utcnow
 from lab.store.database import after_commit, transaction, upsert
 from lab.store.models import ACTIVE, Mark, Patch, Run, Shard, Status, Subject, Worker
 from lab.subjects.kinds.registered import spellings
-from lab.subjects.sandbox.confinement import isolation
+from lab.subjects.sandbox.confinement import Isolation, isolation
 
 HEARTBEAT_SECONDS = 5
 
@@ -32,8 +33,14 @@ _BUSY_SUBJECTS = select(Subject).where(Subject.id.in_(_QUEUED)).options(joinedlo
 log = logging.getLogger(__name__)
 
 
+def may_work_here() -> bool:
+    """Every shard runs something that a submitter can choose: a diff, flags or a corpus's programs."""
+    return not settings().require_sandbox or isolation() is not Isolation.NONE
+
+
 def heartbeat(session: Session, name: str, slots: int) -> None:
-    state = {"slots": slots, "offers": subjects.offers_here(), "isolation": isolation(), "seen_at": utcnow()}
+    slots, offers = (slots, subjects.offers_here()) if may_work_here() else (0, {})
+    state = {"slots": slots, "offers": offers, "isolation": isolation(), "seen_at": utcnow()}
     session.execute(
         upsert(session, Worker)
         .values(name=name, **state)

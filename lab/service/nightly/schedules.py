@@ -11,7 +11,7 @@ from sqlalchemy import select, update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from lab.errors import LabError
+from lab.errors import Conflict, LabError
 from lab.service.catalog import corpora, patches, subjects
 from lab.service.catalog.names import check_name
 from lab.service.jobs import submission
@@ -56,8 +56,14 @@ class NewSchedule(ScheduleRequest):
     )
 
 
-def save(session: Session, request: ScheduleRequest, schedule_id: int | None = None) -> Schedule:
-    """Create a schedule, or with `schedule_id` change one."""
+def save(
+    session: Session,
+    request: ScheduleRequest,
+    schedule_id: int | None = None,
+    *,
+    seen: ScheduleRequest | None = None,
+) -> Schedule:
+    """Create a schedule, or with `schedule_id` change one, unless it is no longer as it was `seen`."""
     due_at = next_time(request.cron, request.time_zone, utcnow())
     subject_id, kind = subjects.open_kind(request.subject)
     _check_version(kind, request)
@@ -74,6 +80,8 @@ def save(session: Session, request: ScheduleRequest, schedule_id: int | None = N
         session.add(schedule := Schedule(**values, due_at=due_at, past_commits=past))
     else:
         schedule = lock(session, Schedule, schedule_id)
+        if seen and seen != request_of(session, schedule_id):
+            raise Conflict("Nothing was saved, because someone else has just changed this schedule.")
         if any(getattr(schedule, key) != values[key] for key in ("cron", "time_zone", "enabled")):
             schedule.due_at = due_at
         if request.name != schedule.name:

@@ -33,6 +33,8 @@ _last_was_aside = False
 def work_once(worker: str) -> bool:
     """Whether there was a shard to do. Readers get at most every other turn, so they cannot starve jobs."""
     global _last_was_aside
+    if not fleet.may_work_here():
+        return False
     offers = fleet.offered_here()
     with transaction() as session:
         lease = leases.claim(

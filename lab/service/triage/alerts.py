@@ -3,15 +3,27 @@
 from collections.abc import Sequence
 
 from sqlalchemy import Select, delete, select
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session, joinedload, selectinload
 
 from lab.analysis.verdicts import Verdict
+from lab.errors import Conflict
 from lab.service import paging
 from lab.service.results import history
 from lab.service.triage import findings, recovery
 from lab.store.columns import utcnow
-from lab.store.database import get, lock, upsert
-from lab.store.models import QUIET, Alert, AlertState, Delivery, Job, JobKind, Schedule, Status, User
+from lab.store.database import lock, upsert
+from lab.store.models import (
+    QUIET,
+    Alert,
+    AlertEvent,
+    AlertState,
+    Delivery,
+    Job,
+    JobKind,
+    Schedule,
+    Status,
+    User,
+)
 
 UNRESOLVED = (AlertState.OPEN, AlertState.ACKNOWLEDGED)
 
@@ -61,6 +73,8 @@ def _raise(session: Session, job: Job) -> None:
         alert.job, alert.headline = job, job.headline or ""
     if is_news and alert.state not in UNRESOLVED:
         set_state(session, alert.id, AlertState.OPEN, note=f"Job {job.id} found more.")
+    elif is_news and had_regressed:
+        alert.events.append(AlertEvent(note=f"Job {job.id} found more."))
     if regressed and not had_regressed:  # Whatever people were told of it, it was not this.
         session.execute(delete(Delivery).where(Delivery.alert_id == alert.id))
 
@@ -87,12 +101,39 @@ def _failed_nights(session: Session, job: Job) -> set[Alert]:
 
 
 def set_state(
-    session: Session, alert_id: int, state: AlertState, *, note: str = "", user: User | None = None
+    session: Session,
+    alert_id: int,
+    state: AlertState,
+    *,
+    note: str = "",
+    user: User | None = None,
+    events_seen: int | None = None,
 ) -> Alert:
-    alert = get(session, Alert, alert_id)
+    """With the state that it has, this is only a note. Raises Conflict if its log has news for the user."""
+    alert = lock(session, Alert, alert_id)
+    unseen = [] if events_seen is None else alert.events[events_seen:]
+    if news := [event for event in unseen if event.state or event.user is None]:
+        raise Conflict(f"Nothing was saved. Since you opened the page, {_told(news[-1])}")
+    if state is alert.state:
+        return add_note(session, alert_id, note, user)
     alert.state, alert.note, alert.set_at = state, note, utcnow()
     alert.set_by_id = user.id if user else None
+    alert.events.append(AlertEvent(user_id=alert.set_by_id, state=state, note=note, created_at=alert.set_at))
     return alert
+
+
+def add_note(session: Session, alert_id: int, note: str, user: User | None) -> Alert:
+    alert = lock(session, Alert, alert_id)
+    alert.note = note
+    if note:
+        alert.events.append(AlertEvent(user_id=user.id if user else None, note=note))
+    return alert
+
+
+def _told(event: AlertEvent) -> str:
+    if event.state is None:
+        return f"the lab has added to this alert. {event.note}"
+    return f"{event.user.label if event.user else 'the lab'} has set this alert to {event.state}."
 
 
 def for_job(session: Session, job: Job) -> Alert | None:
@@ -112,5 +153,10 @@ def recent(
 
 
 def _newest_first() -> Select[Alert]:
-    related = joinedload(Alert.job), joinedload(Alert.patch), joinedload(Alert.set_by)
+    related = (
+        joinedload(Alert.job),
+        joinedload(Alert.patch),
+        joinedload(Alert.set_by),
+        selectinload(Alert.events),
+    )
     return select(Alert).options(*related).order_by(Alert.id.desc())

@@ -4,8 +4,8 @@ job ── comparison (one a corpus) ── two runs ── shards while measuri
  └── patch and baseline ── subject     └── patch and corpus ── blobs
 """
 
-from lab.store.models.accounts import LoginLink, Role, SignInAttempt, Token, User
-from lab.store.models.alerts import Alert, AlertState, Delivery, Finding
+from lab.store.models.accounts import LoginLink, Receipt, Role, SignIn, SignInAttempt, Token, User
+from lab.store.models.alerts import Alert, AlertEvent, AlertState, Delivery, Finding
 from lab.store.models.base import Base, Record
 from lab.store.models.catalog import Blob, Build, Corpus, MadeBuild, Patch, Subject, Tolerance
 from lab.store.models.fleet import Mark, Worker
@@ -35,6 +35,7 @@ __all__ = [
     "OF_A_SCHEDULE",
     "QUIET",
     "Alert",
+    "AlertEvent",
     "AlertState",
     "Base",
     "Bisection",
@@ -53,12 +54,14 @@ __all__ = [
     "Mark",
     "Patch",
     "Priority",
+    "Receipt",
     "Record",
     "ResultPage",
     "Role",
     "Run",
     "Schedule",
     "Shard",
+    "SignIn",
     "SignInAttempt",
     "Status",
     "StoredCount",

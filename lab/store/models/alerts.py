@@ -32,13 +32,27 @@ class Alert(Record):
     cause: Mapped[str | None]  # What bisecting has found so far, in a sentence.
     culprits: Mapped[list[str] | None]  # The commit; several if some could not be measured.
     state: Mapped[AlertState] = mapped_column(default=AlertState.OPEN, index=True)
-    note: Mapped[str] = mapped_column(default="")
+    note: Mapped[str] = mapped_column(default="")  # The newest. Its events have them all.
     set_by_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
     set_at: Mapped[datetime | None]
 
     patch: Mapped[Patch | None] = relationship()
     job: Mapped[Job | None] = relationship()
     set_by: Mapped[User | None] = relationship()
+    events: Mapped[list["AlertEvent"]] = relationship(order_by="AlertEvent.id")
+
+
+class AlertEvent(Record):
+    """A line of an alert's log. It is never changed or deleted."""
+
+    __tablename__ = "alert_events"
+
+    alert_id: Mapped[int] = mapped_column(ForeignKey("alerts.id", ondelete="CASCADE"), index=True)
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # None for the lab itself.
+    state: Mapped[AlertState | None]  # None for a note alone.
+    note: Mapped[str]
+
+    user: Mapped[User | None] = relationship(lazy="joined")
 
 
 class Finding(Record):

@@ -44,6 +44,7 @@ class Priority(IntEnum):
 
 class Schedule(Record):
     __tablename__ = "schedules"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # Or a stale page could reach a later one by its id.
 
     name: Mapped[str] = mapped_column(unique=True)
     cron: Mapped[str]

@@ -118,7 +118,7 @@ def remove_user(user_id: int) -> None:
 @needs(Role.ADMIN)
 @api.output(LoginLink, status_code=201)
 def login_link(user_id: int) -> LoginLink:
-    """Make a one-time link that sets a user's password. For admins."""
-    secret = accounts.new_login_link(db(), accounts.find(db(), user_id))
+    """Make a one-time link that sets a user's password, and end their older ones. For admins."""
+    secret = accounts.new_login_link(db(), accounts.find(db(), user_id), access.user())
     db().commit()
     return LoginLink(url=url_for("account.welcome", secret=secret, _external=True))

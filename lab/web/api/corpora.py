@@ -25,7 +25,7 @@ class CorpusUpload(BaseModel):
     arguments: str = Field("", description="A line for each program that has some, such as `p.Main 1000`.")
     files: bool = Field(False, description="`classes` is a zip of any files, for a subject that reads those.")
     osr: bool = False
-    nightly: bool = False
+    nightly: bool = Field(False, description="Add it to the nightly schedule. For admins.")
 
 
 @api.get("/corpora")

@@ -74,6 +74,13 @@ class Job(Output):
     finished_at: datetime | None
 
 
+class AlertEvent(Output):
+    created_at: datetime
+    user: User | None = Field(description="Null for the lab itself.")
+    state: AlertState | None = Field(description="Null for a note alone.")
+    note: str
+
+
 class Alert(Output):
     id: int
     job_id: int | None
@@ -84,6 +91,7 @@ class Alert(Output):
     note: str
     set_by: User | None
     set_at: datetime | None
+    events: list[AlertEvent] = Field(description="Its log, oldest first.")
     created_at: datetime
 
 

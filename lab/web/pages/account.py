@@ -4,7 +4,6 @@ import re
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import logout_user
 from wtforms import PasswordField, StringField
 from wtforms.validators import InputRequired, Length
 
@@ -14,6 +13,7 @@ from lab.web import access
 from lab.web.access import needs
 from lab.web.database import db
 from lab.web.pages.forms import Form, refusal_shown_in
+from lab.web.posting.questions import confirm
 
 pages = Blueprint("account", __name__)
 
@@ -56,7 +56,8 @@ def sign_in() -> ResponseReturnValue:
 @pages.post("/sign-out")
 @needs(None)
 def sign_out() -> ResponseReturnValue:
-    logout_user()
+    access.sign_out()
+    db().commit()
     return redirect(url_for("overview.front"))
 
 
@@ -104,9 +105,15 @@ def tokens() -> ResponseReturnValue:
 @pages.post("/tokens/<int:token_id>/revoke")
 @needs(Role.VIEWER)
 def revoke_token(token_id: int) -> ResponseReturnValue:
+    token = accounts.find_token(db(), access.user(), token_id)
+    confirm(
+        f"Revoke the token {token.name} of {token.user.name}?",
+        "Whatever uses it is refused from now on.",
+        "Revoke",
+    )
     accounts.revoke_token(db(), access.user(), token_id)
     db().commit()
-    flash("The token is revoked.", "success")
+    flash(f"The token {token.name} is revoked.", "success")
     return redirect(url_for(".tokens"))
 
 

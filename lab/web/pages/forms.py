@@ -1,26 +1,107 @@
 """What the dashboard's forms share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
 
-from flask import after_this_request, request
+from flask import after_this_request, flash, redirect, request
 from flask_wtf import FlaskForm
 from werkzeug import Response
-from wtforms import SelectField, SelectMultipleField
+from werkzeug.datastructures import CombinedMultiDict, MultiDict
+from werkzeug.exceptions import BadRequest
+from wtforms import PasswordField, SelectField, SelectMultipleField
 from wtforms.widgets import CheckboxInput
 
-from lab.errors import LabError
+from lab.errors import Conflict, LabError
 from lab.service.catalog import corpora, subjects
 from lab.subjects.kinds import DEFAULT_SUBJECT
 from lab.web.database import db
 from lab.web.errors import status_of
+from lab.web.posting import drafts, tickets
 from lab.wording.numbers import count
 
 
 class Form(FlaskForm):  # type: ignore[misc]
+    """One that edits something takes its present values as `stored`, and then undoes nobody's change."""
+
+    fields_stand_alone = False  # Then another's change is a conflict only in a field that both have edited.
+
+    class Meta:
+        csrf = False  # lab.web.access checks every post.
+
+    def __init__(self, *, stored: Mapping[str, Any] | None = None, **options: Any) -> None:
+        restored = drafts.typed_in(type(self).__name__)
+        posted: list[Any] = [request.files, request.form] if self.is_submitted() else []
+        sent: MultiDict[str, Any] = CombinedMultiDict(posted) if posted else restored
+        super().__init__(**{"formdata": sent or None, "data": stored, **options})
+        self._sent = sent
+        self._stored = {name: value for name, value in (stored or {}).items() if name in self}
+        self.seen = _object_of(self._sent["seen"]) if "seen" in self._sent else self._stored
+        self.edited = [
+            name for name in self._stored if name in self.seen and _differ(self[name].data, self.seen[name])
+        ]
+        self.is_restored = bool(restored) and (stored is None or bool(self.edited))
+
+    @property
+    def draft_name(self) -> str:
+        """None is kept of a password."""
+        return "" if any(isinstance(field, PasswordField) for field in self) else type(self).__name__
+
     def text(self, field: str) -> str:
         """As it was typed; empty if the field was not sent."""
         return self[field].data or ""
+
+    def is_submitted(self) -> bool:
+        """Not if the post comes from another form of its page."""
+        ticket = tickets.sent()
+        return request.method == "POST" and (ticket is None or ticket.form in ("", type(self).__name__))
+
+    def validate(self, extra_validators: Any = None) -> bool:
+        super().validate(extra_validators)
+        for name in drafts.lost_files():
+            self.refuse(LabError(f"{name} is no longer kept. Choose it again."))
+        if changes := [*self._changes_of_others()]:
+            since = "Nothing was saved, because someone else has changed this since you opened it."
+            self.refuse(
+                Conflict("\n".join([since, *changes, "Your own edits are still below. Save to apply them."]))
+            )
+        for name in self._stored.keys() - self.edited:
+            self[name].data = self._stored[name]
+        self.seen = self._stored
+        return not self.errors
+
+    def refuse(self, error: LabError) -> None:
+        self.form_errors.append(str(error))
+
+        @after_this_request
+        def set_status(response: Response) -> Response:
+            response.status_code = status_of(error)
+            return response
+
+    def _changes_of_others(self) -> Iterator[str]:
+        for name, was in self.seen.items():
+            if name not in self._stored:
+                if self._sent.get(name, was) != was:
+                    yield "A row that you edited has been removed."
+            elif _differ(now := self._stored[name], was) and (
+                name in self.edited or not self.fields_stand_alone
+            ):
+                yield f"{self[name].label.text}: was {_shown(was)}, and is now {_shown(now)}."
+
+
+class Table(Form):
+    """A form over many rows, whose fields are known only once the rows have been read."""
+
+    fields_stand_alone = True
+
+    @classmethod
+    def of(cls, fields: Mapping[str, Any], stored: Mapping[str, str]) -> "Table":
+        table: Table = type(cls.__name__, (cls,), {**fields})(stored=stored)
+        return table
+
+    def is_submitted(self) -> bool:
+        return "seen" in request.form and super().is_submitted()
 
 
 class Checkboxes(SelectMultipleField):
@@ -36,13 +117,16 @@ def refusal_shown_in(form: Form) -> Iterator[None]:
         db().commit()
     except LabError as error:
         db().rollback()
-        form.form_errors.append(str(error))
-        status = status_of(error)
+        form.refuse(error)
 
-        @after_this_request
-        def set_status(response: Response) -> Response:
-            response.status_code = status
-            return response
+
+def back_to_form(refusal: LabError) -> Response:
+    """For a form on another view's page, which reads what was typed with `typed_in`."""
+    if not tickets.sent():
+        raise refusal
+    db().rollback()
+    flash(str(refusal), "warning")
+    return redirect(drafts.way_back())
 
 
 def corpus_choices() -> list[tuple[str, str]]:
@@ -61,3 +145,23 @@ def subject_field() -> SelectField:
 
 def page_number() -> int:
     return request.args.get("page", 1, type=int)
+
+
+def _object_of(text: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(found := json.loads(text), dict):
+            return found
+    raise BadRequest("The field `seen` is not one that the lab wrote.")
+
+
+def _differ(one: object, other: object) -> bool:
+    """Checkboxes come in the page's order."""
+    if isinstance(one, list) and isinstance(other, list):
+        return sorted(map(str, one)) != sorted(map(str, other))
+    return one != other
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return (", ".join(map(str, value)) if isinstance(value, list) else str(value)) or "empty"

@@ -8,7 +8,7 @@ from wtforms import BooleanField, StringField, TextAreaField
 from wtforms.validators import DataRequired
 
 from lab.errors import LabError
-from lab.service.catalog import corpora, patches
+from lab.service.catalog import corpora
 from lab.service.jobs import lists, submission
 from lab.service.nightly import bisections
 from lab.service.records import Job, Role
@@ -40,6 +40,7 @@ class JobForm(Form):
         description="By default the revision alone. With no diff or flags, its parent or merge base.",
     )
     base_flags = StringField("The baseline's flags")
+    base_diff = TextAreaField("The baseline's patch", description="A diff on top of the baseline.")
     fresh = BooleanField("Measure afresh, whatever results are stored")
 
     def wanted(self) -> submission.JobRequest:
@@ -49,6 +50,7 @@ class JobForm(Form):
                 raise LabError("Paste a diff or choose a file, not both.")
             diff = _text_of(self.diff_file.data)
         texts = {name: self.text(name).strip() for name in ("title", "subject", "method", "rev", "base")}
+        texts["base_diff"] = self.text("base_diff") if self.text("base_diff").strip() else ""
         flags = {name: self.text(name).split() for name in ("flags", "base_flags")}
         return submission.JobRequest.model_validate(
             {"diff": diff, "corpora": self.corpora.data, "fresh": self.fresh.data, **texts, **flags}
@@ -120,14 +122,5 @@ def _to_page_of(job: Job) -> ResponseReturnValue:
 
 
 def _filled_in_like(job: Job) -> dict[str, object]:
-    return {
-        "diff": patches.diff_text(db(), job.patch),
-        "flags": " ".join(job.patch.flags),
-        "title": job.title,
-        "subject": job.patch.subject.name,
-        "corpora": [comparison.candidate.corpus.name for comparison in job.comparisons],
-        "method": job.method,
-        "rev": job.patch.revision,
-        "base": job.baseline.revision if job.baseline.revision != job.patch.revision else None,
-        "base_flags": " ".join(job.baseline.flags),
-    }
+    like = submission.request_like(db(), job)
+    return like.model_dump() | {"flags": " ".join(like.flags), "base_flags": " ".join(like.base_flags)}

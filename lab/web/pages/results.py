@@ -102,6 +102,13 @@ def diff(job_id: int) -> Response:
     raise NotFound(f"Job {job_id} has no diff.")
 
 
+@pages.get("/baseline-diff")
+def baseline_diff(job_id: int) -> Response:
+    if text := patches.diff_text(db(), lists.find(db(), job_id).baseline):
+        return downloads.file(text, "text/plain", f"job-{job_id}-baseline.diff")
+    raise NotFound(f"The baseline of job {job_id} has no diff.")
+
+
 def _comparison(job_id: int) -> Comparison:
     return browsing.comparison_of(lists.find(db(), job_id), request.args.get("corpus"))
 

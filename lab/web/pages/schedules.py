@@ -12,6 +12,7 @@ from lab.service.records import Role
 from lab.web.access import needs
 from lab.web.database import db
 from lab.web.pages.forms import Checkboxes, Form, corpus_choices, refusal_shown_in, subject_field
+from lab.web.posting.questions import confirm
 
 pages = Blueprint("schedules", __name__, url_prefix="/schedules")
 
@@ -55,12 +56,12 @@ def index() -> str:
 @needs(Role.ADMIN)
 def edit(schedule_id: int | None = None) -> ResponseReturnValue:
     start = ScheduleRequest(name="") if schedule_id is None else schedules.request_of(db(), schedule_id)
-    form = ScheduleForm(data=start.model_dump() | {"flags": " ".join(start.flags)})
+    form = ScheduleForm(stored=start.model_dump() | {"flags": " ".join(start.flags)})
     if schedule_id is not None:
         del form.backfill
     if form.validate_on_submit():
         with refusal_shown_in(form):
-            schedules.save(db(), form.wanted(), schedule_id)
+            schedules.save(db(), form.wanted(), schedule_id, seen=start)
             return redirect(url_for(".index"))
     return render_template("schedule.html", form=form, schedule_id=schedule_id)
 
@@ -75,6 +76,8 @@ def run(schedule_id: int) -> ResponseReturnValue:
 @pages.post("/<int:schedule_id>/delete")
 @needs(Role.ADMIN)
 def delete(schedule_id: int) -> ResponseReturnValue:
+    name = schedules.request_of(db(), schedule_id).name
+    confirm(f"Delete the schedule {name}?", "It runs no more nights. Its jobs and history stay.", "Delete")
     schedules.delete(db(), schedule_id)
     db().commit()
     flash("The schedule is deleted. Its jobs and history stay.", "success")

@@ -1,5 +1,7 @@
 """The repositories and builds of subjects other than the built-in JIT."""
 
+import shlex
+
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import StringField, TextAreaField
@@ -7,12 +9,15 @@ from wtforms.validators import InputRequired
 
 from lab.service.catalog import builds, repositories
 from lab.service.catalog.builds import BuildRequest
+from lab.service.jobs import dependents
 from lab.service.measure import fleet
 from lab.service.records import Role
 from lab.subjects.kinds import JDK_SUBJECT
 from lab.web.access import needs
 from lab.web.database import db
 from lab.web.pages.forms import Form, refusal_shown_in
+from lab.web.posting.questions import confirm
+from lab.wording.numbers import count
 
 pages = Blueprint("subjects", __name__, url_prefix="/subjects")
 
@@ -74,7 +79,16 @@ def new() -> ResponseReturnValue:
     form = BuildForm()
     if form.validate_on_submit():
         with refusal_shown_in(form):
-            builds.register(db(), form.wanted())
+            wanted = form.wanted()
+            for old in builds.every(db(), workers=()):
+                if (old.subject, old.name) == (wanted.subject, wanted.name):
+                    confirm(
+                        f"Replace the build {old.subject}/{old.name}?",
+                        f"It is now {old.folder or shlex.join(old.command)}. Later jobs get the new one. "
+                        + _stranded(old.subject, old.name),
+                        "Replace",
+                    )
+            builds.register(db(), wanted)
             return redirect(url_for(".index"))
     return render_template("build.html", form=form, heading="Register a build")
 
@@ -85,7 +99,16 @@ def new_repository() -> ResponseReturnValue:
     form = RepositoryForm()
     if form.validate_on_submit():
         with refusal_shown_in(form):
-            repositories.register(db(), form.wanted())
+            wanted = form.wanted()
+            for old in repositories.every(db()):
+                if old.name == wanted.name:
+                    confirm(
+                        f"Replace the repository and configuration of {old.name}?",
+                        f"It is now {old.repository}. Later jobs and nights use the new ones.",
+                        "Replace",
+                    )
+            db().commit()  # Reaching the repository is slow.
+            repositories.register(db(), wanted)
             return redirect(url_for(".index"))
     return render_template("build.html", form=form, heading="Register a git repository")
 
@@ -93,6 +116,9 @@ def new_repository() -> ResponseReturnValue:
 @pages.post("/<subject>/remove")
 @needs(Role.ADMIN)
 def remove_repository(subject: str) -> ResponseReturnValue:
+    confirm(
+        f"Remove the repository of {subject}?", f"What was measured stays. {_stranded(subject)}", "Remove"
+    )
     repositories.remove(db(), subject)
     db().commit()
     flash("The repository is forgotten. What was measured stays.", "success")
@@ -102,7 +128,20 @@ def remove_repository(subject: str) -> ResponseReturnValue:
 @pages.post("/<subject>/<name>/remove")
 @needs(Role.ADMIN)
 def remove(subject: str, name: str) -> ResponseReturnValue:
+    confirm(
+        f"Remove the build {subject}/{name}?", f"What it measured stays. {_stranded(subject, name)}", "Remove"
+    )
     builds.remove(db(), subject, name)
     db().commit()
     flash("The build is forgotten. What it measured stays.", "success")
     return redirect(url_for(".index"))
+
+
+def _stranded(subject: str, build: str | None = None) -> str:
+    jobs, schedules = dependents.of(db(), subject, build)
+    told = (
+        f"{count(jobs, 'unfinished job')} would be left waiting for it."
+        if jobs
+        else "No job is waiting for it."
+    )
+    return f"{told} These schedules measure it: {', '.join(schedules)}." if schedules else told
