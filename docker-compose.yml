@@ -7,6 +7,7 @@ x-environment: &environment
   LAB_DATABASE_URL_FILE: /secrets/shared/lab_database_url
   LAB_BROKER_URL_FILE: /secrets/shared/lab_broker_url
   LAB_REPOSITORY: /checkout
+  LAB_REQUIRE_SANDBOX: ${LAB_REQUIRE_SANDBOX:-false}
   LAB_URL: ${LAB_URL:-http://localhost:${LAB_PORT:-8000}}
 
 x-image: &image
