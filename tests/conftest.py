@@ -1,7 +1,9 @@
 import os
+import shutil
 
 import pytest
 
+from tests.needs import require
 from tests.servers import postgres_server, redis_server
 
 pytest_plugins = ["tests.scripted.fixtures"]
@@ -29,6 +31,17 @@ def postgres():
 def redis():
     with redis_server() as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """For one module only, since a process can run only one Playwright at a time."""
+    from playwright.sync_api import expect, sync_playwright
+
+    program = require(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium is not installed")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -19,6 +19,8 @@ TEST = "test"
 PART = "part"
 CHECK = "check"  # A group of failed checks. It is a row of a comparison, and in no run.
 
+_SPELLINGS = {".": "[./$]", "::": r"(?:::|\.)", "#": "[#.]", "?": "."}
+
 
 @dataclass(slots=True)
 class CaseResult:
@@ -49,6 +51,19 @@ class CaseResult:
 
     def samples_of(self, metric: str) -> Sequence[float]:
         return self.samples.get(metric) or [self.metrics[metric]]
+
+
+def finder(text: str) -> Callable[[str], object]:
+    """Test names for what a person typed into a search box: any part, in any case, with `*` and `?`.
+
+    Java's spelling works too: `java.util.Map.Entry::getKey` finds `java/util/Map$Entry.getKey()`.
+    """
+    first, *rest = (
+        "".join(_SPELLINGS.get(token) or re.escape(token) for token in re.findall("::|.", part, re.DOTALL))
+        for part in text.strip().lower().strip("*").split("*")
+    )
+    search = re.compile(first + "".join(f"(?>.*?{part})" for part in rest), re.DOTALL).search
+    return lambda name: search(name.lower())
 
 
 def matcher(glob: str | None) -> Callable[[str], bool]:

@@ -1,7 +1,7 @@
 """Which of a history's values form one series, and where each series changes."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lab.analysis.changepoints import detect
@@ -88,6 +88,28 @@ def shifts(metric: Metric, readings: Sequence[Reading]) -> list[Shift]:
             if abs(each.effect) > metric.run_tolerance and not is_below_floor(metric, each.before, each.after)
         ]
     return sorted(found, key=lambda shift: shift.at)
+
+
+def case_shifts(metric: Metric, readings: Sequence[Reading]) -> list[Shift]:
+    """Those of one case, which has a tolerance and a least change of its own."""
+    found = shifts(replace(metric, run_tolerance=metric.case_tolerance), readings)
+    return [shift for shift in found if abs(shift.after - shift.before) >= metric.case_minimum]
+
+
+def remainder(metric: Metric, shift: Shift, now: float) -> Shift | None:
+    """What is left of a shift, given its series' newest value. None if that has come back.
+
+    One noisy value says little, so it only chooses the nearer of the two levels.
+    """
+    if metric.kind != "exact":
+        return shift if abs(now - shift.after) < abs(now - shift.before) else None
+    is_on_its_side = (now > shift.before) == (shift.after > shift.before)
+    is_past_tolerance = abs(metric.worsening(shift.before, now)) > metric.run_tolerance
+    return replace(shift, after=now) if is_on_its_side and is_past_tolerance else None
+
+
+def is_one_series(metric: Metric, one: Reading, other: Reading) -> bool:
+    return one.measured == other.measured and (metric.kind == "exact" or one.cpu == other.cpu)
 
 
 def _moved(level: float, old: float, new: float) -> float:

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from functools import cache
 from typing import Any
 
-from sqlalchemy import BigInteger, LargeBinary, insert, literal, select, type_coerce
+from sqlalchemy import BigInteger, LargeBinary, func, insert, literal, select, type_coerce
 from sqlalchemy.orm import Session
 
 from lab.analysis.cases import CaseResult
@@ -57,6 +57,19 @@ def each(session: Session, run_id: int, only: Set[str] | None = None) -> Iterato
         )
 
 
+def names(session: Session, run_ids: Iterable[int]) -> dict[str, int]:
+    """Each case of those runs, with the newest of them that has it. No result is unpacked."""
+    newest = (
+        select(ResultPage.cases_blob, func.max(ResultPage.run_id).label("run_id"))
+        .where(ResultPage.run_id.in_(run_ids))
+        .group_by(ResultPage.cases_blob)
+        .subquery()
+    )
+    pages = select(Blob.data, newest.c.run_id).join(newest, Blob.digest == newest.c.cases_blob)
+    oldest_first = session.execute(pages.order_by(newest.c.run_id))
+    return {case: run_id for data, run_id in oldest_first for case, *_ in unpack(data)}
+
+
 def load_case(session: Session, case: str, run_ids: Iterable[int]) -> dict[int, CaseResult]:
     """One case's result in each of those runs that has it."""
     its_page = ResultPage.number == literal(spread(case), BigInteger) % Run.page_count
@@ -78,12 +91,12 @@ def load_values(
 ) -> dict[str, dict[str, list[float]]]:
     """By metric and case, its values in those runs, newest first. Far quicker than to `load` each."""
     pages = select(ResultPage.cases_blob, ResultPage.columns).where(ResultPage.run_id.in_(run_ids))
-    names = cache(lambda digest: [case for case, *_ in unpack(blobs.read(session, digest))])
+    cases = cache(lambda digest: [case for case, *_ in unpack(blobs.read(session, digest))])
     found: dict[str, dict[str, list[float]]] = {metric: defaultdict(list) for metric in metrics}
     for cases_blob, columns in session.execute(pages.order_by(ResultPage.run_id.desc())):
         for metric in found.keys() & columns["metrics"].keys():
             by_case = found[metric]
-            for case, value in zip(names(cases_blob), columns["metrics"][metric], strict=True):
+            for case, value in zip(cases(cases_blob), columns["metrics"][metric], strict=True):
                 if value is not None:
                     by_case[case].append(value)
     return found

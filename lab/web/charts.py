@@ -10,7 +10,7 @@ from flask import url_for
 
 from lab.analysis.cases import CaseResult
 from lab.analysis.metrics import Metric
-from lab.analysis.series import Reading, Shift, shifts
+from lab.analysis.series import Reading, Shift, case_shifts, is_one_series, remainder, shifts
 from lab.service.catalog import tolerances
 from lab.service.results import history
 from lab.service.results.history import Point
@@ -45,16 +45,20 @@ class Chart:
     @cached_property
     def steps(self) -> dict[int, Step]:
         """By the index of the first point at the new level. A drift is marked where it ends."""
-        found = {shift.at: self._step(shift) for shift in shifts(self.metric, self.readings)}
-        for index, point in enumerate(self.points):
-            if self.is_of_totals and (change := point.paired_change(self.metric.name)):
-                worse = self.metric.worsening(1, 1 + change) > 0
-                found[index] = Step(point.job_id, f"{change:+.1%}", change > 0, worse)
-        return dict(sorted(found.items()))
+        return {at: self._step(shift) for at, shift in self._shifts.items()}
 
     @property
-    def last_step(self) -> Step | None:
-        return next(reversed(self.steps.values()), None)
+    def is_unbroken(self) -> bool:
+        """Whether the newest value can be compared with those at the last step."""
+        return is_one_series(self.metric, self.readings[max(self._shifts)], self.readings[-1])
+
+    @cached_property
+    def standing(self) -> Step | None:
+        """What the newest value still shows of the last step."""
+        if not (self._shifts and self.is_unbroken):
+            return None
+        left = remainder(self.metric, self._shifts[max(self._shifts)], self.values[-1])
+        return self._step(left) if left else None
 
     @property
     def from_zero(self) -> bool:
@@ -79,6 +83,16 @@ class Chart:
             "fromZero": self.from_zero,
             "points": [self._point(i) for i in range(len(self.points))],
         }
+
+    @cached_property
+    def _shifts(self) -> dict[int, Shift]:
+        if not self.is_of_totals:
+            return {shift.at: shift for shift in case_shifts(self.metric, self.readings)}
+        found = {shift.at: shift for shift in shifts(self.metric, self.readings)}
+        for at, (point, value) in enumerate(zip(self.points, self.values, strict=True)):
+            if (change := point.paired_change(self.metric.name)) and change > -1 and value:
+                found[at] = Shift(max(at - 1, 0), at, value / (1 + change), value, gradual=False)
+        return dict(sorted(found.items()))
 
     def _step(self, shift: Shift) -> Step:
         before, after = shift.before, shift.after

@@ -1,14 +1,18 @@
 """What templates use to turn values into words."""
 
+import re
 import shlex
+from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from flask import g, request
 from jinja2 import Environment
 
+from lab.analysis.comparison import Change
 from lab.analysis.metrics import Metric
+from lab.analysis.verdicts import Verdict
 from lab.service.catalog import tolerances
 from lab.service.jobs import reports, submission
 from lab.service.jobs.progress import Queue
@@ -28,7 +32,7 @@ class Look(NamedTuple):
 
 
 _LOOKS = {
-    Look("worse", "exclamation-triangle-fill"): ("regression", "open", "not isolated"),
+    Look("worse", "exclamation-triangle-fill"): ("regression", "open", "not isolated", "cannot run"),
     Look("worse", "x-octagon-fill"): ("error", "failed", "crash", "timeout", "wrong", "missing", "bailout"),
     Look("better", "check-circle-fill"): ("improvement", "recovered", "ok"),
     Look("unsure", "eye-fill"): ("acknowledged",),
@@ -71,11 +75,14 @@ def equip(templates: Environment) -> None:
         look=look,
         may=access.may,
         metrics_of=tolerances.declared,
+        own_address=own_address,
         show=show,
         show_change=show_change,
         show_difference=show_difference,
         show_timing=show_timing,
         tone_of=tone_of,
+        verdict_of=verdict_of,
+        way_back=way_back,
         visitor=access.visitor,
     )
 
@@ -101,6 +108,13 @@ def tone_of(metric: Metric, base: float | None, candidate: float | None) -> str:
     return "worse" if metric.worsening(base, candidate) > 0 else "better"
 
 
+def verdict_of(row: Change, metrics: Mapping[str, Metric]) -> str:
+    """A difference within the tolerance is still worse or better."""
+    if row.verdict is Verdict.UNCHANGED and (metric := metrics.get(row.metric or "")):
+        return tone_of(metric, row.base, row.candidate)
+    return row.verdict
+
+
 def bin_label(bin: Bin) -> str:
     limit = next((edge for edge in BIN_EDGES if edge > bin.least), None)
     span = f"{bin.least * 100:g} to {limit:.0%}" if limit else f"{bin.least:.0%} or more"
@@ -124,6 +138,16 @@ def here(anchor: str | None = None, **changed: object) -> str:
     """This page's address with some of its query changed. It goes back to page 1 unless told otherwise."""
     query = {**request.args.to_dict(), "page": None, **changed}
     return f"?{urlencode({k: v for k, v in query.items() if v})}{f'#{anchor}' if anchor else ''}"
+
+
+def own_address(anchor: str | None = None) -> str:
+    return request.script_root + quote(request.path) + here(anchor, page=request.args.get("page"))
+
+
+def way_back() -> str | None:
+    """The list that led to this page. Anyone can write such a link, so only a path in the lab is taken."""
+    back = request.args.get("back", "")
+    return back if re.fullmatch(r"/\w[!-~]*", back) else None
 
 
 def command_for(job: Job, corpus: Corpus, case: str) -> str:

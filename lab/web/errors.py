@@ -19,6 +19,19 @@ STATUSES = {
     TooManyAttempts: HTTPStatus.TOO_MANY_REQUESTS,
 }
 
+_HEADINGS = {
+    HTTPStatus.FORBIDDEN: "You may not do that",
+    HTTPStatus.NOT_FOUND: "There is nothing here",
+    HTTPStatus.METHOD_NOT_ALLOWED: "That address is not for this",
+    HTTPStatus.CONFLICT: "Someone else has changed this",
+    HTTPStatus.REQUEST_ENTITY_TOO_LARGE: "That is too large",
+    HTTPStatus.TOO_MANY_REQUESTS: "Wait a little, and try again",
+    HTTPStatus.INTERNAL_SERVER_ERROR: "The lab has failed",
+    HTTPStatus.SERVICE_UNAVAILABLE: "The lab is not available",
+}
+# The lists that lead on from an error, by the first part of its path.
+_SECTIONS = ("jobs", "runs", "alerts", "history", "corpora", "subjects", "schedules")
+
 
 def explain_errors(app: APIFlask) -> None:
     app.register_error_handler(LabError, lambda error: _answer(status_of(error), str(error)))
@@ -60,9 +73,26 @@ def _no_database(error: OperationalError) -> Response:
 
 
 def _answer(status: HTTPStatus, message: str) -> Response:
-    body = (
-        jsonify(message=message)
-        if is_api()
-        else render_template("error.html", status=status, message=message)
+    if is_api():
+        return make_response(jsonify(message=message), status)
+    heading = _HEADINGS.get(status, "The lab could not do that")
+    return make_response(
+        render_template("error.html", heading=heading, message=message, ways=_ways_on()), status
     )
-    return make_response(body, status)
+
+
+def _ways_on() -> dict[str, str]:
+    """By label, the pages nearest to what was wanted."""
+    ways, section = {}, request.path.split("/")[1]
+    if (before := request.referrer or "").startswith(request.url_root) and (
+        request.method != "GET" or before != request.url
+    ):
+        ways["Go back"] = before
+    job_id = (request.view_args or {}).get("job_id")
+    if job_id and (request.args or request.method != "GET"):
+        ways[f"Job {job_id}"] = url_for("results.job", job_id=job_id)
+    if section in _SECTIONS:
+        ways[section.capitalize()] = url_for(f"{section}.index")
+    if case := request.args.get("name"):
+        ways["Search for that name"] = url_for("search.index", q=case)
+    return ways | {"The front page": url_for("overview.front")}

@@ -5,7 +5,7 @@ import pytest
 from lab.analysis.cases import CaseResult
 from lab.analysis.comparison import Timing, amended, compare
 from lab.analysis.metrics import METRICS, Total, run_totals
-from lab.analysis.series import Link, Reading, Shift, chained, shifts
+from lab.analysis.series import Link, Reading, Shift, chained, remainder, shifts
 
 SIZE, TIME = METRICS["code_size"], METRICS["compile_time"]
 NOISE = [1.0, 1.012, 0.991, 1.004, 0.987, 1.009, 0.996, 1.002]
@@ -96,3 +96,9 @@ def test_times_are_chained_by_the_runs_and_not_by_the_sample_of_their_pairs():
 
     readings = history({"a": 4}, {"a": 5, "b": 5}, metric=TIME, amend=with_pairs)
     assert [reading.value for reading in readings] == [8, 10]
+
+
+def test_a_noisy_step_stands_until_the_newest_value_is_nearer_the_old_level():
+    step = Shift(4, 5, 1.0, 1.166, gradual=False)
+    left = [remainder(METRICS["verify_time"], step, now) for now in (1.3, 1.12, 1.04, 0.9)]
+    assert left == [step, step, None, None]

@@ -1,30 +1,21 @@
 """`lab jit dump --html`, in a real browser."""
 
-import shutil
 import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from lab.cli.dump_page import Shown, render
 from lab.compiler.driver.pipeline import PHASES
 from lab.service.catalog.corpora import BUNDLED_JAR
-from tests.needs import require
 
 HOSTILE = "</script><img src=x onerror=alert(1)>{{ 7 * 7 }}"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = require(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
 @pytest.fixture
-def page(browser):
-    page, faults, requests = browser.new_page(), [], []
+def page(chromium):
+    page, faults, requests = chromium.new_page(), [], []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda request: requests.append(request.url))
     yield page

@@ -6,7 +6,8 @@ import pytest
 from lab.errors import LabError
 from lab.service.jobs import lists
 from lab.service.nightly import schedules
-from lab.service.nightly.schedules import ScheduleRequest, next_time
+from lab.service.nightly.cron import next_time
+from lab.service.nightly.schedules import ScheduleRequest
 from lab.service.results import history
 from lab.service.triage import alerts
 from lab.store.columns import utcnow

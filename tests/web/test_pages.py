@@ -74,7 +74,7 @@ def test_an_empty_lab_says_what_to_do_next(app):
 def test_a_job_shows_its_progress_and_then_its_verdict(scripted_lab, admin):
     page = admin.submit("/jobs/new", flags=f" {NO_PRUNING} ", corpora="programs")
     assert page.request.path == "/jobs/1"
-    assert f"Waiting for a worker: 0 of {2 * CASES} cases" in page.words
+    assert f"Waiting for a worker: 0 of {CASES} cases, and 0 of the baseline's {CASES}" in page.words
     assert "The job was cancelled" in admin.submit("/jobs/1/cancel").words
     admin.submit("/jobs/1/retry")
     scripted_lab.work()

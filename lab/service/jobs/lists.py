@@ -1,13 +1,15 @@
 """Finding jobs."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, joinedload, selectinload
+from sqlalchemy.orm import Session, aliased, joinedload, selectinload
 
+from lab.analysis.cases import finder
 from lab.service import paging
 from lab.store.database import get
-from lab.store.models import ACTIVE, QUIET, Comparison, Job, Run
+from lab.store.models import ACTIVE, QUIET, Comparison, Job, Patch, Run, Subject
 
 # With all that a row of a list shows, its progress too.
 _ROWS = select(Job).options(
@@ -18,6 +20,15 @@ _ROWS = select(Job).options(
     .load_only(Comparison.job_id)
     .options(*(joinedload(side).joinedload(Run.patch) for side in (Comparison.base, Comparison.candidate))),
 )
+
+
+class Commit(NamedTuple):
+    """Or a build, or the revision of an import."""
+
+    subject: str
+    revision: str
+    version: str
+    message: str
 
 
 def find(session: Session, job_id: int) -> Job:
@@ -42,6 +53,33 @@ def recent(
     if history:
         query = query.where(Job.history == history)
     return paging.of_query(session, query, page, size)
+
+
+def search(session: Session, text: str, *, page: int = 1, size: int = paging.PAGE_SIZE) -> paging.Page[Job]:
+    """Newest first, by title, history, flags or either commit. The job of that number comes before them."""
+    finds, number, baseline = finder(text), text.strip().removeprefix("#"), aliased(Patch)
+    words = Job.title, Job.history, Patch.revision, Patch.message, baseline.revision
+    every = select(Job.id, Patch.flags, *words).join(Job.patch).join(baseline, Job.baseline_id == baseline.id)
+    ids = [
+        job_id
+        for job_id, flags, *texts in session.execute(every.order_by(Job.id.desc()))
+        if str(job_id) == number or any(finds(each or "") for each in (*texts, " ".join(flags)))
+    ]
+    found = paging.of_list(sorted(ids, key=lambda job_id: str(job_id) != number), page, size)
+    jobs = {job.id: job for job in session.scalars(_ROWS.where(Job.id.in_(found.items)))}
+    return paging.Page([jobs[job_id] for job_id in found.items], found.number, found.size, found.total)
+
+
+def commits(session: Session, text: str) -> list[Commit]:
+    """Of those that a job has measured, the ones found by their id or their message. Newest first."""
+    finds = finder(text)
+    every = select(Subject.name, Patch.revision, Patch.version, Patch.message).join(Patch.subject)
+    found = {
+        (subject, revision): Commit(subject, revision, version, message)
+        for subject, revision, version, message in session.execute(every.order_by(Patch.id.desc()))
+        if revision and (finds(revision) or finds(message))
+    }
+    return [*found.values()]
 
 
 def unfinished(session: Session) -> Sequence[Job]:

@@ -24,6 +24,7 @@ class Progress:
     position: int | None = None  # Among the unfinished jobs, from 1.
     seconds_left: int | None = None  # An estimate, when there is something to go by.
     waiting_for: str | None = None  # What it needs, and no worker that is up has.
+    tally: str = ""  # The cases of each side, in words. Empty while their number is unknown.
 
     @property
     def outlook(self) -> str:
@@ -53,8 +54,7 @@ class Queue:
 
     def progress(self, job: Job) -> Progress:
         its_runs = runs.of_job(job)
-        done = sum(run.case_count for run in its_runs if run.status is Status.DONE)
-        total = sum(run.case_count for run in its_runs)
+        done, total = self._cases(its_runs)
         if job.status not in ACTIVE:
             return Progress(done, total, job.status.capitalize())
         unfinished = [run for run in its_runs if run.status in ACTIVE]
@@ -65,8 +65,8 @@ class Queue:
             if lacking
             else self._activity(job, unfinished)
         )
-        done += sum(each.done for each in pending)
-        return Progress(done, total, activity, self.position(job), self._seconds_left(pending), lacking)
+        seconds_left = self._seconds_left(pending)
+        return Progress(done, total, activity, self.position(job), seconds_left, lacking, self._tally(job))
 
     def logs(self, job: Job) -> dict[str, str]:
         """By the side, the end of the log of each build that is under way."""
@@ -83,6 +83,18 @@ class Queue:
     def position(self, job: Job) -> int:
         """Among the unfinished jobs, from 1."""
         return 1 + sum(turn < (-job.priority, job.id) for turn in self._turns)
+
+    def _cases(self, of_runs: Sequence[Run]) -> tuple[int, int]:
+        """How many are measured, and how many there are."""
+        done = sum(run.case_count for run in of_runs if run.status is Status.DONE)
+        begun = (self._runs.get(run.id) for run in of_runs if run.status in ACTIVE)
+        return done + sum(each.done for each in begun if each), sum(run.case_count for run in of_runs)
+
+    def _tally(self, job: Job) -> str:
+        done, total = self._cases([each.candidate for each in job.comparisons])
+        ready, needed = self._cases([it.base for it in job.comparisons if it.base is not it.candidate])
+        of_baseline = f", and {ready:,} of the baseline's {needed:,}" if ready < needed else ""
+        return f"{done:,} of {count(total, 'case')}{of_baseline}" if total else ""
 
     def _activity(self, job: Job, unfinished: Sequence[Run]) -> str:
         if isinstance(stage := STAGES.get(job.stage or ""), ComparisonStage):

@@ -10,7 +10,7 @@ from sqlalchemy import Integer, bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
 import lab
-from lab.analysis.cases import OK, TIMEOUT, CaseResult
+from lab.analysis.cases import OK, TIMEOUT, CaseResult, matcher
 from lab.analysis.metrics import run_totals
 from lab.errors import LabError
 from lab.service.catalog import subjects, tolerances
@@ -52,6 +52,15 @@ class Measurement(NamedTuple):
     def of(cls, run: Run) -> "Measurement":
         return cls(run.patch, run.corpus, run.method, run.cases)
 
+    @property
+    def case_count(self) -> int:
+        """As far as is known before the subject has listed them."""
+        if self.cases:
+            return len(self.cases)
+        if self.method:
+            return sum(map(matcher(self.method), self.corpus.case_names))
+        return self.corpus.case_count
+
 
 def ensure(session: Session, wanted: Measurement, priority: int, *, afresh: bool = False) -> Run:
     """The run that another job has asked for, or else a new one. `afresh` puts a finished one out of use."""
@@ -78,7 +87,7 @@ def ensure(session: Session, wanted: Measurement, priority: int, *, afresh: bool
         if shared.reuse_key:  # It may have failed just now.
             shared.priority = max(shared.priority, priority)
             return shared
-    run = Run(**wanted._asdict(), reuse_key=key, needs=needs, priority=priority, case_count=corpus.case_count)
+    run = Run(**wanted._asdict(), reuse_key=key, needs=needs, priority=priority, case_count=wanted.case_count)
     session.add(run)
     session.flush()
     return run

@@ -13,19 +13,24 @@ from lab.service.triage import alerts
 from lab.store.database import lock, transaction
 from lab.store.models import ACTIVE, Job, JobKind, Status
 
+_ENDED = Status.DONE, Status.FAILED
+
 log = logging.getLogger(__name__)
 
 
 def follow_up() -> None:
     """Safe to call at any time, and from many processes at once."""
-    ended = (
-        Job.kind == JobKind.NIGHT,
-        Job.schedule_id.is_not(None),
-        Job.status.in_((Status.DONE, Status.FAILED)),
-    )
+    ended = Job.kind == JobKind.NIGHT, Job.schedule_id.is_not(None), Job.status.in_(_ENDED)
     _for_each(select(Job.id).where(*ended, ~Job.followed_up).order_by(Job.id), _begin, _give_up)
     _for_each(bisections.UNFINISHED, bisections.advance, bisections.give_up)
     _for_each(backfills.UNFINISHED, backfills.advance, backfills.give_up)
+
+
+def is_unexamined(job: Job) -> bool:
+    """Whether it is a night that has ended, and may yet be bisected."""
+    return (
+        job.kind is JobKind.NIGHT and bool(job.schedule_id) and job.status in _ENDED and not job.followed_up
+    )
 
 
 def _for_each(

@@ -2,10 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from datetime import datetime
 
-from cronsim import CronSim, CronSimError
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, field_validator
 from sqlalchemy import select, update
 from sqlalchemy.exc import DBAPIError
@@ -17,11 +15,23 @@ from lab.service.catalog.names import check_name
 from lab.service.jobs import submission
 from lab.service.measure import runs
 from lab.service.nightly.backfills import MAX_COMMITS
+from lab.service.nightly.cron import next_time, zone
 from lab.service.results import history
 from lab.service.triage import alerts
 from lab.store.columns import utcnow
 from lab.store.database import get, lock, transaction
-from lab.store.models import OF_A_SCHEDULE, Corpus, Job, JobKind, Patch, Priority, Run, Schedule, Subject
+from lab.store.models import (
+    OF_A_SCHEDULE,
+    AlertState,
+    Corpus,
+    Job,
+    JobKind,
+    Patch,
+    Priority,
+    Run,
+    Schedule,
+    Subject,
+)
 from lab.subjects.kinds import DEFAULT_SUBJECT
 from lab.subjects.kinds.kind import HEAD, Draft, Kind
 
@@ -76,6 +86,7 @@ def save(
     if not corpora.choose(session, kind, request.corpora):
         raise LabError("A schedule needs at least one corpus.")
     values = request.model_dump(exclude={"backfill"}) | {"subject": get(session, Subject, subject_id)}
+    values["time_zone"] = zone(request.time_zone).key
     if schedule_id is None:
         session.add(schedule := Schedule(**values, due_at=due_at, past_commits=past))
     else:
@@ -104,8 +115,11 @@ def request_of(session: Session, schedule_id: int) -> ScheduleRequest:
 
 
 def delete(session: Session, schedule_id: int) -> None:
-    """Its jobs and history stay."""
-    session.delete(get(session, Schedule, schedule_id))
+    """Its jobs and history stay, and so do the regressions that it found."""
+    schedule = lock(session, Schedule, schedule_id)
+    for alert in alerts.failures_of(session, schedule):
+        alerts.set_state(session, alert.id, AlertState.RECOVERED, note="Its schedule was deleted.")
+    session.delete(schedule)
 
 
 def every(session: Session) -> Sequence[Schedule]:
@@ -159,23 +173,6 @@ def fire_due(now: datetime | None = None) -> None:
             with transaction() as session:
                 if _take_turn(session, schedule, now):
                     alerts.raise_unsubmitted(session, schedule, str(error))
-
-
-def next_time(cron: str, time_zone: str, after: datetime) -> datetime:
-    """A time that daylight saving skips is made up right after the gap; one that it repeats counts once."""
-    try:
-        zone = ZoneInfo(time_zone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise LabError(f"Unknown time zone {time_zone!r}. Write one such as UTC or Europe/Oslo.") from None
-    try:
-        if len(cron.split()) != 5:
-            raise CronSimError("It needs five fields, as in '0 2 * * *'")
-        times = (time.astimezone(UTC) for time in CronSim(cron, after.astimezone(zone)))
-        return next(time for time in times if time > after)
-    except CronSimError as error:
-        raise LabError(f"{cron!r} is not a cron expression. {error}.") from None
-    except StopIteration:
-        raise LabError(f"The cron expression {cron!r} never comes true.") from None
 
 
 def _check_version(kind: Kind, request: ScheduleRequest) -> None:

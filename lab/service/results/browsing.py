@@ -14,7 +14,7 @@ from lab.analysis import gaps
 from lab.analysis.cases import CaseResult
 from lab.analysis.comparison import Change
 from lab.analysis.gaps import GapKind, Uncompared
-from lab.analysis.metrics import relative_change
+from lab.analysis.metrics import relative_change, significant
 from lab.analysis.verdicts import Verdict
 from lab.errors import NotFound
 from lab.service import paging
@@ -78,6 +78,13 @@ def changes(
     elif reverse:
         rows = rows[::-1]
     return comparisons.page_of(rows, page, size)
+
+
+def movement(row: Change) -> tuple[float | None, float | None]:
+    """Its difference and its relative change, which it can be sorted by."""
+    if row.base is None or row.candidate is None:
+        return None, None
+    return significant(row.candidate - row.base), significant(relative_change(row.base, row.candidate))
 
 
 def uncompared(

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lab.analysis.cases import finder
 from lab.analysis.checks import Findings
 from lab.analysis.comparison import Change, Summary, combine
 from lab.analysis.verdicts import Verdict
@@ -56,7 +57,7 @@ def changes(
     page: int = 1,
     size: int = paging.PAGE_SIZE,
 ) -> paging.Page[Change]:
-    """Every exact difference, worst first. `search` is a part of a case's name."""
+    """Every exact difference, worst first."""
     return page_of(stored_changes(comparison, metric, search), page, size)
 
 
@@ -65,8 +66,9 @@ def stored_changes(comparison: Comparison, metric: str | None, search: str = "")
     rows = comparison.changes or []
     if metric:
         rows = [row for row in rows if row[METRIC] == metric]
-    if part := search.lower():
-        rows = [row for row in rows if part in row[CASE].lower()]
+    if search:
+        finds = finder(search)
+        rows = [row for row in rows if finds(row[CASE])]
     return rows
 
 

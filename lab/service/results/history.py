@@ -82,12 +82,11 @@ def last_point(session: Session, history: str, kinds: Sequence[JobKind]) -> Job 
 
 
 def names(session: Session) -> list[tuple[str, str]]:
-    """Each history and corpus that have a point, the demo's last."""
-    query = select(Job.history, Corpus.name).join(Job.comparisons).join(Comparison.candidate).join(Run.corpus)
+    """Each history and corpus that have a point: those of schedules, then of imports, then the demo's."""
+    query = select(Job.history == DEMO, Job.kind == JobKind.IMPORT, Job.history, Corpus.name)
+    query = query.join(Job.comparisons).join(Comparison.candidate).join(Run.corpus)
     found = session.execute(query.where(Job.history.is_not(None), MEASURED).distinct())
-    return sorted(
-        ((str(history), corpus) for history, corpus in found), key=lambda pair: (pair[0] == DEMO, pair)
-    )
+    return [*dict.fromkeys((str(history), corpus) for _, _, history, corpus in sorted(found))]
 
 
 def nearest(session: Session, job: Job, corpus: str) -> str | None:

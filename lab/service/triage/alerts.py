@@ -49,6 +49,13 @@ def raise_unsubmitted(session: Session, schedule: Schedule, cause: str) -> None:
         session.add(Alert(headline=headline, schedule_id=schedule.id))
 
 
+def failures_of(session: Session, schedule: Schedule) -> Sequence[Alert]:
+    """The unresolved alerts that say that it could not run, which only a later night of its own answers."""
+    failed_night = (Job.schedule_id == schedule.id) & (Job.verdict == Verdict.ERROR)
+    its = select(Alert).outerjoin(Alert.job).where((Alert.schedule_id == schedule.id) | failed_night)
+    return session.scalars(its.where(Alert.state.in_(UNRESOLVED)).order_by(Alert.id)).all()
+
+
 def _raise(session: Session, job: Job) -> None:
     new = upsert(session, Alert).values(patch_id=job.patch_id, job_id=job.id, headline=job.headline)
     # Updating the alert that is there also locks it.

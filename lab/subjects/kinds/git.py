@@ -56,6 +56,10 @@ class Git(Kind):
     def resolve(self, revision: str) -> Draft:
         return self._draft(self._reach(revision), revision)
 
+    def check_ref(self, ref: str) -> None:
+        if not self.settings or Path(self.settings["repository"]).is_absolute():
+            self._reach(HEAD).check_ref(ref)
+
     def in_checkout(self, revision: str) -> Draft | None:
         return self._draft(here, revision) if (here := self._checkout) and here.has(revision) else None
 

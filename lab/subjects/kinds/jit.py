@@ -45,6 +45,10 @@ class Jit(Kind):
     def follow(self, ref: str) -> Draft:
         return self.resolve(ref) if ref == HEAD else _draft(_repository_of(ref), ref)
 
+    def check_ref(self, ref: str) -> None:
+        if ref != HEAD:
+            checkout(f"the ref {ref!r}").check_ref(ref)
+
     def in_checkout(self, revision: str) -> Draft | None:
         try:
             checkout(revision).resolve(revision)

@@ -125,6 +125,10 @@ class Kind(ABC):
         """For a schedule: the newest version of `ref`, fetched if need be."""
         return self.resolve(ref)
 
+    def check_ref(self, ref: str) -> None:
+        """Refuse a ref that `follow` would not find, as far as that can be told with no fetch."""
+        return
+
     def in_checkout(self, revision: str) -> Draft | None:
         """A version that this machine has the source of, and a remote lab may not."""
         return None

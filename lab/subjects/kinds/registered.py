@@ -46,6 +46,9 @@ class Registered(Kind):
             raise LabError(f"No worker has {label}, so none can take this job. They look for {place}.")
         return Draft(build.name, label, label, content)
 
+    def check_ref(self, ref: str) -> None:
+        self._find(ref)
+
     def launch(self, version: Version, read_source: Callable[[], Source], pulse: Pulse) -> Launch:
         try:
             build = self._find(version.revision or HEAD)

@@ -144,12 +144,9 @@ class Repository:
 
     def mirrored(self, ref: str, folder: Path, having: str | None) -> "Repository":
         """Where to read `ref`. A remote's branch is fetched into `folder`, with the settings here."""
-        name = ref.removeprefix("refs/").removeprefix("remotes/")
-        remotes = [each for each in self.text("remote").splitlines() if f"{name}/".startswith(f"{each}/")]
-        if not remotes:
+        if not (found := self._remote_branch(ref)):
             return self
-        remote, mirror = max(remotes, key=len), Repository(folder)
-        branch = name.removeprefix(remote).removeprefix("/") or "HEAD"
+        (remote, branch), mirror = found, Repository(folder)
         source = branch if branch == "HEAD" else f"refs/heads/{branch}"
         target = f"refs/remotes/{remote}/{branch}"
         config = self.root / self.text("rev-parse", "--git-common-dir") / "config"
@@ -167,6 +164,19 @@ class Repository:
                 except GitError as error:
                     raise LabError(f"Cannot fetch {ref}: {error}") from None
         return mirror
+
+    def check_ref(self, ref: str) -> None:
+        """Refuse one that is gone. Of a remote's branch, only a fetch could tell."""
+        if not self._remote_branch(ref):
+            self.resolve(ref)
+
+    def _remote_branch(self, ref: str) -> tuple[str, str] | None:
+        name = ref.removeprefix("refs/").removeprefix("remotes/")
+        remotes = [each for each in self.text("remote").splitlines() if f"{name}/".startswith(f"{each}/")]
+        if not remotes:
+            return None
+        remote = max(remotes, key=len)
+        return remote, name.removeprefix(remote).removeprefix("/") or "HEAD"
 
     def source(self, commit: str) -> Source:
         """Read from the objects, since `git archive` would apply the repository's attributes."""

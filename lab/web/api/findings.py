@@ -29,7 +29,7 @@ class CorpusQuery(BaseModel):
 
 class ChangeQuery(CorpusQuery, schemas.PageQuery):
     metric: str = ""
-    search: str = Field("", description="A part of a case's name.")
+    search: str = Field("", description="A part of a case's name, a glob, or a dotted Java name.")
     order: browsing.Order = browsing.Order.WORST
     reverse: bool = False
 

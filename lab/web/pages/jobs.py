@@ -59,7 +59,9 @@ class JobForm(Form):
 
 @pages.get("")
 def index() -> str:
-    return render_template("jobs.html", page=lists.recent(db(), page=page_number()))
+    text, number = request.args.get("search", "").strip(), page_number()
+    page = lists.search(db(), text, page=number) if text else lists.recent(db(), page=number)
+    return render_template("jobs.html", page=page)
 
 
 @pages.route("/new", methods=["GET", "POST"])

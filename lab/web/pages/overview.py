@@ -24,12 +24,15 @@ def front() -> str:
     unresolved = sorted(
         alerts.unresolved(db()), key=lambda alert: bool(alert.job and not history.of_job(alert.job))
     )
+    histories = history.names(db())
+    trends = {each: drawn for each in histories[:HISTORIES] if (drawn := _trends(*each))}
     return render_template(
         "front.html",
         alerts=unresolved,
         rows=ROWS,
         status=status.status(db()),
-        trends={each: _trends(*each) for each in history.names(db())[:HISTORIES]},
+        trends=trends,
+        other_histories=[each for each in histories if each not in trends],
         jobs=lists.recent(db(), with_quiet=False, size=ROWS).items,  # A bisection's steps would fill it.
     )
 
@@ -41,5 +44,5 @@ def _trends(name: str, corpus: str) -> list[charts.Chart]:
         for each in every
         if each.metric.name in ALWAYS_SHOWN
         or each.points[-1].metrics != METRICS  # Another subject's own.
-        or (each.last_step and each.last_step.worse)
+        or (each.standing and each.standing.worse)
     ]

@@ -9,16 +9,16 @@ from lab.errors import NotFound
 from lab.service import paging
 from lab.service.catalog import patches, tolerances
 from lab.service.jobs import lists, reports
-from lab.service.nightly import bisections
+from lab.service.nightly import bisections, nights
 from lab.service.records import ACTIVE, Comparison
-from lab.service.results import browsing, comparisons, history
+from lab.service.results import browsing, cases, comparisons, history
 from lab.service.results.browsing import Order
 from lab.service.triage import alerts
 from lab.web import charts, downloads
 from lab.web.causes import Cause
 from lab.web.database import db
-from lab.web.display import command_for, queue
-from lab.web.pages.forms import page_number
+from lab.web.display import command_for, queue, verdict_of
+from lab.web.pages.forms import page_number, search_text
 
 pages = Blueprint("results", __name__, url_prefix="/jobs/<int:job_id>")
 
@@ -33,6 +33,7 @@ def job(job_id: int) -> str:
         "job": job,
         "alert": alerts.for_job(db(), job) if job.verdict in (Verdict.REGRESSION, Verdict.ERROR) else None,
         "bisection": reports.bisection(db(), job),
+        "is_unexamined": nights.is_unexamined(job),
         "can_be_bisected": bisections.is_possible(job),
         "diff": (patches.diff_text(db(), job.patch) or "").splitlines(),
         "diff_lines": DIFF_LINES,
@@ -46,13 +47,15 @@ def job(job_id: int) -> str:
         return render_template("job/job.html", **shown)
     if not job.has_baseline:
         return render_template("job/first.html", comparison=comparison, summary=summary, **shown)
-    focus = _focus(summary)
+    focus, text = _focus(summary), search_text()
+    unmoved = cases.without_difference(db(), comparison, text, request.args.get("metric")) if text else []
     return render_template(
         "job/comparison.html",
         comparison=comparison,
         summary=summary,
         focus=focus,
         bins=browsing.distribution(comparison, focus.metric.name) if focus else [],
+        unmoved=paging.of_list(unmoved, 1, paging.PAGE_SIZE),
         changes=_changes(comparison, page=page_number(), size=paging.PAGE_SIZE),
         **shown,
     )
@@ -92,7 +95,13 @@ def uncompared(job_id: int) -> str:
 
 @pages.get("/changes.csv")
 def export(job_id: int) -> Response:
-    return downloads.table([Change._fields, *_changes(_comparison(job_id)).items], f"job-{job_id}")
+    comparison = _comparison(job_id)
+    metrics = tolerances.declared(comparison.candidate)
+    rows = (
+        (row.case, row.kind, verdict_of(row, metrics), *row[3:], *browsing.movement(row))
+        for row in _changes(comparison).items
+    )
+    return downloads.table([(*Change._fields, Order.DIFFERENCE, Order.CHANGE), *rows], f"job-{job_id}")
 
 
 @pages.get("/diff")
@@ -117,7 +126,7 @@ def _changes(comparison: Comparison, **which: int) -> paging.Page[Change]:
     return browsing.changes(
         comparison,
         metric=request.args.get("metric"),
-        search=request.args.get("search", "").strip(),
+        search=search_text(),
         order=request.args.get("order", Order.WORST, type=Order),
         reverse="reverse" in request.args,
         **which,

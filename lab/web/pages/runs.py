@@ -6,6 +6,7 @@ from wtforms import IntegerField
 from wtforms.validators import InputRequired
 
 from lab.service.jobs import stored_runs
+from lab.service.results import cases
 from lab.web import access
 from lab.web.database import db
 from lab.web.pages.forms import Form, page_number, refusal_shown_in
@@ -25,4 +26,6 @@ def index() -> ResponseReturnValue:
         with refusal_shown_in(form):
             job = stored_runs.compare(db(), form.base.data or 0, form.candidate.data or 0, access.user())
             return redirect(url_for("results.job", job_id=job.id))
-    return render_template("runs.html", form=form, page=stored_runs.recent(db(), page=page_number()))
+    page = stored_runs.recent(db(), page=page_number())
+    jobs = cases.jobs_of(db(), [run.id for run in page.items])
+    return render_template("runs.html", form=form, page=page, jobs=jobs)

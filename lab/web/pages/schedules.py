@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from wtforms import BooleanField, IntegerField, StringField
 from wtforms.validators import InputRequired, NumberRange, Optional
 
-from lab.service.nightly import schedules
+from lab.service.nightly import outlook, schedules
 from lab.service.nightly.backfills import MAX_COMMITS
 from lab.service.nightly.schedules import ScheduleRequest
 from lab.service.records import Role
@@ -19,7 +19,11 @@ pages = Blueprint("schedules", __name__, url_prefix="/schedules")
 
 class ScheduleForm(Form):
     name = StringField("Name", [InputRequired()], description="Its history has this name too.")
-    cron = StringField("When", [InputRequired()], description="Cron: minute, hour, day, month, weekday.")
+    cron = StringField(
+        "When",
+        [InputRequired()],
+        description="Cron, such as <code>0 2 * * mon-fri</code> or <code>@daily</code>.",
+    )
     time_zone = StringField("Time zone", [InputRequired()], description="Such as UTC or Europe/Oslo.")
     subject = subject_field()
     ref = StringField(
@@ -48,7 +52,7 @@ class ScheduleForm(Form):
 
 @pages.get("")
 def index() -> str:
-    return render_template("schedules.html", schedules=schedules.every(db()))
+    return render_template("schedules.html", outlooks=outlook.every())
 
 
 @pages.route("/new", methods=["GET", "POST"])

@@ -36,7 +36,7 @@ function label({ job, value, step }) {
   return { x: `#${job}`, y: value, text, showarrow: false, yshift: 24, font, bgcolor: colour("panel") };
 }
 
-for (const element of document.querySelectorAll("[data-chart]")) {
+async function draw(element) {
   const { unit, fromZero, points } = JSON.parse(element.dataset.chart);
   const series = Map.groupBy(points, (point) => point.series);
   const layout = {
@@ -70,3 +70,10 @@ for (const element of document.querySelectorAll("[data-chart]")) {
   await Plotly.newPlot(element, [...series.values()].map(trace), layout, { displayModeBar: false, responsive: true });
   element.on("plotly_click", (event) => location.assign(event.points[0].customdata));
 }
+
+async function drawNewCharts() {
+  for (const element of document.querySelectorAll("[data-chart]:empty")) await draw(element);
+}
+
+await drawNewCharts();
+document.addEventListener("refreshed", drawNewCharts);

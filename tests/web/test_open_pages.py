@@ -1,0 +1,135 @@
+"""Pages that stay open while the lab changes, in a real browser."""
+
+import re
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect
+from werkzeug.serving import make_server
+
+from lab.service.catalog import corpora
+from lab.service.jobs import submission
+from lab.service.measure import fleet
+from lab.service.nightly import schedules
+from lab.service.ops.worker import work_once
+from tests.scripted.fixtures import only_sqlite, write_jar
+
+pytestmark = only_sqlite
+NO_PRUNING = "-XX:-ProfileExceptionHandlers"
+
+
+@pytest.fixture
+def server(app):
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    yield server
+    server.shutdown()
+
+
+@pytest.fixture
+def page(chromium, server, admin):
+    """Signed in. Its timers run five times as fast, so that no test waits long for a refresh."""
+    address, faults = f"http://127.0.0.1:{server.port}", []
+    with chromium.new_context(base_url=address) as context:
+        context.add_cookies([{"name": "jitlab", "value": admin.get_cookie("jitlab").value, "url": address}])
+        context.add_init_script(
+            "const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 5)"
+        )
+        page = context.new_page()
+        page.set_default_timeout(120_000)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda it: it.url.startswith((address, "data:")) or faults.append(it.url))
+        yield page
+    assert faults == []
+
+
+def test_a_note_and_a_search_outlast_timing(scripted_lab, page, monkeypatch):
+    monkeypatch.setenv("LAB_TIMING_SECONDS", "2")
+    job = scripted_lab.submit(flags=[NO_PRUNING])
+    while not scripted_lab.report(job).verdict:
+        work_once("test")
+    page.goto("/jobs/1")
+    expect(page.locator("#timing")).to_be_visible()
+    page.get_by_label("Search cases").fill("guard")
+    page.get_by_label("Note").fill("Half a thou")
+
+    scripted_lab.work()
+    expect(page.locator("#timing")).to_be_hidden()
+    expect(page.get_by_role("button", name="Cancel")).to_be_hidden()
+    page.keyboard.type("ght")
+    expect(page.get_by_label("Note")).to_have_value("Half a thought")
+    expect(page.get_by_label("Search cases")).to_have_value("guard")
+
+
+def test_a_note_outlasts_bisecting(scripted_lab, checkout, page):
+    scripted_lab.call(schedules.run_now, 1)
+    checkout.commit("Before")
+    checkout.edit("= 4", "= 8")
+    culprit = checkout.commit("Double the code")
+    checkout.commit("After")
+    night = scripted_lab.call(schedules.run_now, 1).id
+    while not scripted_lab.report(night).verdict:
+        work_once("test")
+    page.goto(f"/jobs/{night}")
+    page.get_by_label("Note").fill("Mine")
+    scripted_lab.work()
+    expect(page.locator("#culprit")).to_contain_text(culprit[:7])
+    expect(page.locator("[data-live]")).to_have_count(0)
+    expect(page.get_by_label("Note")).to_have_value("Mine")
+    expect(page.get_by_label("Note")).to_be_focused()
+
+
+def test_an_idle_front_page_and_its_tab_follow_the_lab(scripted_lab, page):
+    page.goto("/")
+    expect(page).to_have_title(re.compile("^No worker is up"))
+    scripted_lab.call(fleet.heartbeat, "one", 1)
+    expect(page).to_have_title("Nothing is wrong · jitlab")
+    scripted_lab.compare(flags=[NO_PRUNING])
+    expect(page.get_by_text("1 alert to look at")).to_be_visible()
+    expect(page).to_have_title(re.compile("1 alert"))
+
+
+def test_a_list_moves_on_around_the_link_that_has_the_focus(scripted_lab, page):
+    first = scripted_lab.submit(flags=[NO_PRUNING], title="First")
+    page.goto("/jobs")
+    page.get_by_role("link", name="First").focus()
+    scripted_lab.submit(flags=["-XX:Rounds=2"], title="Second")
+    scripted_lab.call(submission.cancel, first)
+    expect(page.locator("tbody tr")).to_have_text([re.compile("Second"), re.compile("cancelled")])
+    expect(page.get_by_role("link", name="First")).to_be_focused()
+
+
+def test_status_says_when_the_server_has_stopped(scripted_lab, server, page):
+    page.goto("/status")
+    expect(page.get_by_text("Shards running")).to_be_visible()
+    server.shutdown()
+    expect(page.locator("#out-of-date")).to_contain_text("The lab does not answer")
+    expect(page).to_have_title(re.compile("^The lab does not answer"))
+    expect(page.get_by_text("Shards running")).to_be_hidden()
+
+
+def test_a_method_that_did_not_change_is_found_and_leads_back(scripted_lab, checkout, page, tmp_path):
+    jar = write_jar(tmp_path / "a.jar", {"q/r/Sieve.class": {"run()V": 5}, "q/Other.class": {"run()V": 9}})
+    scripted_lab.call(corpora.add, corpora.CorpusRequest("mine", [jar]))
+    scripted_lab.compare(flags=[NO_PRUNING], corpora=["mine"], title="No pruning")
+    page.goto("/jobs/1?order=case")
+    page.get_by_label("Search cases").fill("Sieve")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="q/r/Sieve.run").click()
+    page.get_by_role("link", name="#1 No pruning").click()
+    expect(page).to_have_url(re.compile(r"/jobs/1\?order=case&search=Sieve#changes$"))
+
+    page.get_by_label("Find a case, job or commit").fill("q.r.sieve")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="q/r/Sieve.run").click()
+    page.get_by_role("link", name="Back to the list").click()
+    expect(page.get_by_role("heading", name="Search for q.r.sieve")).to_be_visible()
+
+
+def test_the_reference_lists_the_api_and_calls_it(page):
+    page.goto("/jobs")
+    page.get_by_role("link", name="API reference").click()
+    page.locator('[data-path="/api/health"]').click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"workers"')
