@@ -5,7 +5,7 @@ import signal
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -120,7 +120,8 @@ def measure(
     """Compile every method with code, and print a JSON line for each."""
     cases = _open(words, classpath, profile)
     for case in _chosen(cases, method, osr):
-        report = _in_time(case.name, partial(cases.measure, case))
+        with redirect_stdout(sys.stderr):  # What a flag prints must not come between the JSON lines.
+            report = _in_time(case.name, partial(cases.measure, case))
         report["metrics"] = score(report["metrics"], report.pop("flow", None))
         print(json.dumps(report))
 

@@ -12,12 +12,13 @@ from pathlib import Path
 from lab.compiler.calls.caller import Caller
 from lab.compiler.classfile.classpath import Skipped
 from lab.compiler.driver.cases import MEASURING_FLAGS, Cases, Report, failure, fingerprint, flow_of
-from lab.compiler.driver.explanation import explain
+from lab.compiler.driver.explanation import Explanation, explain
 from lab.compiler.driver.machine import Machine
 from lab.compiler.driver.python_gc import collect_if_due, defer_collections
 from lab.compiler.driver.tracing import lines_executed
 from lab.compiler.errors import Bailout, InputError
 from lab.compiler.flags import Flags
+from lab.compiler.frontend.decisions import rows_of
 from lab.compiler.irtest.catalog import Catalog
 from lab.compiler.irtest.discovery import SUFFIX
 from lab.compiler.irtest.runner import warmed_up
@@ -25,6 +26,7 @@ from lab.compiler.model.profiles import Profiles
 from lab.compiler.vm.vm import MAIN
 
 PROTOCOL = 1
+CAPABILITIES = ["arguments", "call", "count", "explain_programs"]
 
 
 def source_hash() -> str:
@@ -132,17 +134,26 @@ class Subject:
 
     def explain(self, request: Report) -> Report:
         name = request["case"]
-        if name.endswith(SUFFIX):
-            shown = explain(warmed_up(self.tests.named(name), self.cases.context.flags))
+        if name in self.programs:
+            reply = self._explain_program(name, request.get("method"), request.get("compilation"))
+        elif name.endswith(SUFFIX):
+            reply = _described(explain(warmed_up(self.tests.named(name), self.cases.context.flags)))
         else:
-            shown = explain(self.cases.compilation(self.cases.named(name)))
-        phases = [{"name": name, "text": text} for name, text in shown.phases.items()]
-        return {
-            "type": "explanation",
-            "phases": phases,
-            "disassembly": shown.disassembly,
-            "flow": flow_of(shown.compilation),
-        }
+            reply = _described(explain(self.cases.compilation(self.cases.named(name))))
+        return {"type": "explanation"} | reply
+
+    def _explain_program(self, program: str, method: str | None, number: int | None) -> Report:
+        from lab.compiler.driver.breakdown import Breakdown  # Measuring need not load it.
+
+        machine = self._machine(interpret_only=False)
+        with closing(machine.vm):
+            breakdown = Breakdown(machine, method)
+            machine.vm.run_main(program, self.arguments.get(program, []))
+            totals = {"metrics": machine.statistics()}
+            if not method:
+                return totals | breakdown.report()
+            number, shown = breakdown.compilation(number)
+            return totals | {"compilation": number} | _described(shown)
 
     def invent(self, request: Report) -> Report:
         return {"type": "invented"} | self.caller.invent(self.cases.named(request["case"]).method)
@@ -156,6 +167,15 @@ class Subject:
         collect_if_due()
         paths, flags = self.cases.class_paths, self.cases.context.flags
         return Machine(paths, flags, io.StringIO(), sys.stderr, interpret_only=interpret_only, counting=True)
+
+
+def _described(shown: Explanation) -> Report:
+    return {
+        "phases": [{"name": name, "text": text} for name, text in shown.phases.items()],
+        "disassembly": shown.disassembly,
+        "flow": flow_of(shown.compilation),
+        "inlining": [row._asdict() for row in rows_of(shown.compilation.parsed.decisions)],
+    }
 
 
 def _run(machine: Machine, program: str, arguments: list[str]) -> Report:
@@ -177,7 +197,7 @@ def main() -> None:
     replies, sys.stdout = sys.stdout, sys.stderr
     subject = Subject()
     hello = {"type": "hello", "protocol": PROTOCOL, "source_hash": source_hash()}
-    print(json.dumps(hello | {"capabilities": ["arguments", "call", "count"]}), file=replies, flush=True)
+    print(json.dumps(hello | {"capabilities": CAPABILITIES}), file=replies, flush=True)
     for line in sys.stdin.buffer:
         print(json.dumps(subject.answer(json.loads(line))), file=replies, flush=True)
 

@@ -8,9 +8,9 @@ from markupsafe import Markup, escape
 
 from lab.analysis.cases import CaseResult
 from lab.service.measure import explanations, reproduction
-from lab.service.measure.stages.explaining import Compilation
+from lab.service.measure.stages.explaining import Compilation, Question
 from lab.service.records import Comparison, Run
-from lab.web import listings
+from lab.web import inlining, listings
 from lab.web.database import db
 from lab.wording import flow_drawing
 
@@ -65,6 +65,13 @@ class Cause:
         return listings.lines_diff(*sides) if any(sides) else None
 
     @cached_property
+    def calls(self) -> inlining.Tree | None:
+        """Of the sides that report their inlining."""
+        trees = {side.label: side.compilation.inlining for side in self.sides if side.compilation}
+        reported = {label: calls for label, calls in trees.items() if calls is not None}
+        return inlining.Tree.of(reported) if reported else None
+
+    @cached_property
     def first_difference(self) -> tuple[str, listings.Diff] | None:
         return listings.first_difference(*(each.dumps for each in self._pair)) if self._pair else None
 
@@ -80,8 +87,12 @@ def _side(label: str, run: Run, result: CaseResult) -> Side:
     command = shlex.join(words) if reproduction.has_kit(run, result) else None
     if not explanations.can_explain(run, result):
         return Side(label, command)
-    if (answer := explanations.request(db(), run, result.case)) is None:
+    return answered(label, run, Question(result.case), Compilation, command)
+
+
+def answered(
+    label: str, run: Run, question: Question, form: type[Compilation], command: str | None = None
+) -> Side:
+    if (answer := explanations.request(db(), run, question)) is None:
         return Side(label, command, waiting=True)
-    return Side(
-        label, command, error=answer.error, compilation=answer.content and Compilation(**answer.content)
-    )
+    return Side(label, command, error=answer.error, compilation=answer.content and form(**answer.content))

@@ -20,7 +20,7 @@ include-path-regex = "tolerances"
 parameters = { "path.name" = "programs", "path.metric" = "code_size" }
 
 [[operations]]
-include-path-regex = "alerts/|/case$|/explanation$|/kit$"
+include-path-regex = "alerts/|/case$|/explanation$|/breakdown$|/kit$"
 parameters = { "path.alert_id" = 1, "path.job_id" = 1, "path.run_id" = 1 }
 """
 REVOKING = "DELETE /api/tokens/{token_id}"

@@ -3,13 +3,13 @@
 import hashlib
 import re
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lab.compiler.classfile.classpath import ClassPath, Skipped
-from lab.compiler.classfile.structures import Code, Method
-from lab.compiler.driver.pipeline import Compilation
+from lab.compiler.classfile.structures import ClassFile, Code, Method
+from lab.compiler.driver.pipeline import Compilation, case_name
 from lab.compiler.errors import Bailout, ClassFormatError, InputError
 from lab.compiler.flags import Flags
 from lab.compiler.frontend.blocks import loop_entries
@@ -32,7 +32,7 @@ class Case(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.method.id if self.osr_bci is None else f"{self.method.id}@{self.osr_bci}"
+        return case_name(self.method, self.osr_bci)
 
 
 class Cases:
@@ -54,14 +54,7 @@ class Cases:
                     yield from (Case(method, bci) for bci in (loop_entries(method.code) if osr else ()))
 
     def named(self, name: str) -> Case:
-        parts = _CASE.fullmatch(name)
-        file = self.class_paths[0].find(parts["owner"]) if parts else None
-        for method in file.methods.values() if file else ():
-            if parts and method.code and method.id == parts["method"]:
-                bci = int(parts["bci"]) if parts["bci"] else None
-                if bci is None or bci in loop_entries(method.code):
-                    return Case(method, bci)
-        raise InputError(f"there is no case {name}")
+        return find_case(name, self.class_paths[0].find)
 
     def compilation(self, case: Case) -> Compilation:
         return Compilation(self.context, case.method, case.osr_bci)
@@ -76,6 +69,17 @@ class Cases:
             return failure(case.name, "crash", f"in {compilation.phase}:\n{traceback.format_exc()}")
         report = {"case": case.name, "status": "ok", "reason": None, "code_hash": compilation.code_hash()}
         return report | {"metrics": _metrics(compilation), "flow": flow_of(compilation)}
+
+
+def find_case(name: str, find_class: Callable[[str], ClassFile | None]) -> Case:
+    parts = _CASE.fullmatch(name)
+    file = find_class(parts["owner"]) if parts else None
+    for method in file.methods.values() if file else ():
+        if parts and method.code and method.id == parts["method"]:
+            bci = int(parts["bci"]) if parts["bci"] else None
+            if bci is None or bci in loop_entries(method.code):
+                return Case(method, bci)
+    raise InputError(f"there is no case {name}")
 
 
 def failure(case: str, status: str, reason: str) -> Report:

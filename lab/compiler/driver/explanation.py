@@ -21,18 +21,26 @@ class Explanation:
     disassembly: str
 
 
-def explain(compilation: Compilation) -> Explanation:
-    phases: dict[str, str] = {}
-    origins: dict[str, dict[int, list[int]]] = {}
+class Recorder:
+    """Keeps the graph of one compilation after each phase."""
 
-    def record(_: Compilation) -> None:
-        phases[compilation.phase] = compilation.text()
-        origins[compilation.phase] = {
+    def __init__(self) -> None:
+        self._phases: dict[str, str] = {}
+        self._origins: dict[str, dict[int, list[int]]] = {}
+
+    def record(self, compilation: Compilation) -> None:
+        self._phases[compilation.phase] = compilation.text()
+        self._origins[compilation.phase] = {
             node.id: [origin.id for origin in _origins(node)] for node in compilation.nodes()
         }
 
-    compilation.run(record)
-    return Explanation(compilation, phases, origins, disassemble(compilation.code))
+    def explanation(self, compilation: Compilation) -> Explanation:
+        return Explanation(compilation, self._phases, self._origins, disassemble(compilation.code))
+
+
+def explain(compilation: Compilation) -> Explanation:
+    recorder = Recorder()
+    return recorder.explanation(compilation.run(recorder.record))
 
 
 def _origins(node: Node) -> list[Node]:

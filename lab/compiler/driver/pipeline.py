@@ -16,6 +16,7 @@ from lab.compiler.backend.matcher import match
 from lab.compiler.classfile.structures import Method
 from lab.compiler.driver.python_gc import collect_if_due
 from lab.compiler.errors import Bailout
+from lab.compiler.frontend.decisions import inlining_tree
 from lab.compiler.frontend.parser import parse
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.dump import describe_all
@@ -31,6 +32,10 @@ from lab.compiler.opt.macros import expand_macros
 from lab.compiler.opt.verifier import Verifier
 
 _MAX_ROUNDS = 5
+
+
+def case_name(method: Method, osr_bci: int | None = None) -> str:
+    return method.id if osr_bci is None else f"{method.id}@{osr_bci}"
 
 
 class Compilation:
@@ -56,7 +61,13 @@ class Compilation:
             if after_phase:
                 after_phase(self)
         self.seconds -= self.verifier.seconds
+        if self.context.flags.PrintInlining:
+            print(inlining_tree(self.name, self.parsed.decisions))
         return self
+
+    @property
+    def name(self) -> str:
+        return case_name(self.method, self.osr_bci)
 
     def nodes(self) -> Iterable[Node]:
         return self.mach.nodes() if self.mach else self.graph.nodes

@@ -31,6 +31,7 @@ class Deoptimization(NamedTuple):
     method: Method
     bci: int
     reason: str
+    code: Installed
 
 
 class CompilingTier(Tier):
@@ -94,7 +95,7 @@ class CompilingTier(Tier):
 
     def _speculation_failed(self, code: Installed, method: Method, bci: int, reason: str) -> None:
         """`method` owns the bytecode, and may have been inlined in `code`."""
-        self.deoptimizations.append(Deoptimization(method, bci, reason))
+        self.deoptimizations.append(Deoptimization(method, bci, reason, code))
         data = self.vm.profiles.data(method)
         data.traps[bci, reason] += 1
         if reason == "unreached":
@@ -107,11 +108,11 @@ class CompilingTier(Tier):
                 routine.loop_counts[code.osr_bci] = int(self.back_edge_threshold * (1 - _REPROFILED_SHARE))
 
     def instructions(self) -> int:
-        return sum(
-            count * instructions
-            for code in self.cache.installed
-            for count, instructions in zip(self.cache.counts(code), code.code.instruction_counts, strict=True)
-        )
+        return sum(map(self.instructions_of, self.cache.installed))
+
+    def instructions_of(self, code: Installed) -> int:
+        ticks = zip(self.cache.counts(code), code.code.instruction_counts, strict=True)
+        return sum(count * instructions for count, instructions in ticks)
 
     def observed(self) -> list[dict[str, object]]:
         """For each code that was entered: its method, and its blocks' estimated and real counts."""

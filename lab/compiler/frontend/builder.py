@@ -10,6 +10,7 @@ from lab.compiler.classfile.structures import Instruction, Method
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend.analysis import analysed
 from lab.compiler.frontend.blocks import BytecodeBlock
+from lab.compiler.frontend.decisions import Decision
 from lab.compiler.frontend.outline import outlined
 from lab.compiler.frontend.paths import OpenMerge, Path, Slots
 from lab.compiler.ir.conditions import Compare, InstanceOf, without_negation
@@ -45,6 +46,7 @@ class Parse:
     handlers_pruned: int = 0
     awaited: list[Klass] = field(default_factory=list)
     """The classes that the code leaves to the interpreter because they are not yet initialized."""
+    decisions: list[Decision] = field(default_factory=list)
     _snapshots: dict[Method, Snapshot | None] = field(default_factory=dict)
 
     def profile(self, method: Method) -> Snapshot | None:
@@ -231,6 +233,9 @@ class Builder:
         return False
 
     # Calls and exceptions
+
+    def note_call(self, callee: Method, reason: str, inlined: bool = False) -> None:
+        self.parse.decisions.append((self.graph.position, callee, inlined, reason))
 
     def catches_here(self) -> bool:
         """Whether this compilation has anything to do for an exception from the current instruction."""

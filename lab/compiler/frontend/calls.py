@@ -29,6 +29,9 @@ def _invoke(b: Builder, instruction: Instruction) -> None:
         or method.is_static == has_receiver
         or (method.is_static and not b.is_ready(b.hierarchy.require(method.owner)))
     ):
+        if method:
+            is_linked = method.is_static != has_receiver
+            b.note_call(method, "its class is not initialized" if is_linked else "cannot be linked")
         b.push(b.interpret(arguments, result))
         return
     if has_receiver:
@@ -53,6 +56,7 @@ def _cannot_be_overridden(b: Builder, method: Method) -> bool:
 
 def _call_directly(b: Builder, method: Method, arguments: list[Node]) -> None:
     if intrinsic := INTRINSICS.get((method.owner, method.name)):
+        b.note_call(method, "intrinsic", inlined=True)
         b.push(intrinsic(b, method, arguments))
     elif should_inline(b, method):
         b.push(b.parse.inline(b, method, arguments))
@@ -82,6 +86,7 @@ def _call_virtually(b: Builder, method: Method, arguments: list[Node]) -> None:
                 known = b.cast(b.path, receiver, instance_of(klass, Nullness.NEVER, exact=True))
                 _call_directly(b, target, [known, *arguments[1:]])
             else:
+                b.note_call(target, "virtual, for other receivers" if guesses else _why_no_guess(b))
                 b.push(b.call(target, arguments, is_virtual=True))
             finished.append(b.path)
 
@@ -100,6 +105,12 @@ def _call_virtually(b: Builder, method: Method, arguments: list[Node]) -> None:
             call_on(matched, klass, target)
         call_on(untested, None, method)
     b.resume(merge(b.graph, finished) if finished else None)
+
+
+def _why_no_guess(b: Builder) -> str:
+    if not b.flags.UseTypeProfile:
+        return "virtual, under -XX:-UseTypeProfile"
+    return "virtual, with no usual receiver" if b.mature_profile else "virtual, with no mature profile"
 
 
 def _likely_receivers(b: Builder, method: Method) -> tuple[list[tuple[Klass, Method, int]], int]:

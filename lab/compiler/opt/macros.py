@@ -17,6 +17,7 @@ from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.types import INT, LENGTH, NOT_NULL
 from lab.compiler.ir.values import Address, Phi, Result, result_of
 from lab.compiler.model import abi, layout
+from lab.compiler.model.classes import Klass
 
 SLOW_PATH_PROBABILITY = 1e-4
 
@@ -33,6 +34,15 @@ def expand_macros(graph: IdealGraph) -> None:
         graph.position = node.position
         graph.replace(node, _allocate(graph, node) if isinstance(node, Allocate) else _monitor(graph, node))
     graph.sweep()
+
+
+def class_allocated_by(node: Node | None) -> Klass | None:
+    """None unless the node is the store with which an expanded allocation takes its memory."""
+    if not (isinstance(node, Store) and node.location is _TOP):
+        return None
+    (writes_header,) = node.successors()
+    klass: Klass = writes_header.inputs[1].symbol.target
+    return klass
 
 
 def _monitor(graph: IdealGraph, node: Monitor) -> Control:

@@ -30,6 +30,7 @@ class VM(Runtime):
         super().__init__(hierarchy, flags, stdout, stderr)
         self.tier = Tier()
         """Replace this before anything runs: a routine keeps the tier that it was made with."""
+        self.linkers = dict(LINKERS)
         self.routines: dict[Method, Routine] = {}
         self._out_of_memory = self.error("OutOfMemoryError", "Java heap space").exception
 
@@ -85,7 +86,7 @@ class VM(Runtime):
 
     def routine(self, method: Method) -> Routine:
         if method not in self.routines:
-            self.routines[method] = Routine(self, method, self.tier, LINKERS)
+            self.routines[method] = Routine(self, method, self.tier, self.linkers)
         return self.routines[method]
 
     def new_frame(

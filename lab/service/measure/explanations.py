@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from lab.analysis.cases import OK, PROGRAM, TEST, CaseResult
 from lab.service.measure import pipeline, runs
-from lab.service.measure.stages.explaining import Explaining
+from lab.service.measure.stages.explaining import Explaining, Question
 from lab.store.columns import utcnow
 from lab.store.database import upsert
 from lab.store.models import Explanation, Run, Shard, Status
@@ -20,20 +20,25 @@ def can_explain(run: Run, result: CaseResult) -> bool:
     return is_compiled and runs.can(run, Explaining.needs)
 
 
-def request(session: Session, run: Run, case: str) -> Explanation | None:
-    """For a case that `can_explain` allows. None until a worker has answered, so ask again."""
-    known = session.scalar(select(Explanation).filter_by(run_id=run.id, case_name=case))
+def can_break_down(run: Run) -> bool:
+    """By its hello alone, since older versions of a subject cannot."""
+    return "explain_programs" in (run.capabilities or ())
+
+
+def request(session: Session, run: Run, question: Question) -> Explanation | None:
+    """For what `can_explain` or `can_break_down` allows. None until a worker has answered, so ask again."""
+    known = session.scalar(select(Explanation).filter_by(run_id=run.id, case_name=question.key))
     if known and not (known.expires_at and known.expires_at < utcnow()):
         return known if known.content or known.error else None
     if pipeline.has_room_for_aside(session):
-        new = upsert(session, Explanation).values(run_id=run.id, case_name=case)
+        new = upsert(session, Explanation).values(run_id=run.id, case_name=question.key)
         or_again = new.on_conflict_do_update(
             index_elements=["run_id", "case_name"],
             set_={"error": None, "expires_at": None},
             where=Explanation.expires_at.is_not(None),
         )
         if session.scalar(or_again.returning(Explanation.id)):
-            pipeline.queue_aside(session, Explaining, run, [case])
+            pipeline.queue_aside(session, Explaining, run, question.as_cases)
     return None
 
 

@@ -136,6 +136,13 @@ class Conversation:
         request = {"type": "explain", "case": case, **({"part": part} if part else {})}
         return self._ask(request, messages.Explanation, _SLOW_REQUEST)
 
+    def break_down(self, program: str) -> messages.Breakdown:
+        return self._ask({"type": "explain", "case": program}, messages.Breakdown, _SLOW_REQUEST)
+
+    def explain_in(self, program: str, method: str, compilation: int | None) -> messages.ExplanationInProgram:
+        request = {"type": "explain", "case": program, "method": method, "compilation": compilation}
+        return self._ask(request, messages.ExplanationInProgram, _SLOW_REQUEST)
+
     def capabilities(self) -> list[str]:
         """Those of its hello."""
         if self._capabilities is None:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, NotRequired
 
-from pydantic import BaseModel, Field, NonNegativeInt
+from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt
 from typing_extensions import TypedDict
 
 from lab.analysis.metrics import JudgedBy, Metric
@@ -16,6 +16,9 @@ Number = Annotated[float, Field(ge=-1e100, le=1e100)]
 Samples = Annotated[list[Number], Field(min_length=1, max_length=1000)]
 Metrics = Annotated[dict[str, Number | Samples], Field(max_length=100)]
 Tolerance = Annotated[float, Field(ge=0, le=1e100)]
+Count = Annotated[int, Field(ge=0, le=2**62)]
+# A Java name may hold a lone surrogate, which no page or database takes.
+Name = Annotated[str, AfterValidator(lambda text: text.encode(errors="backslashreplace").decode())]
 
 
 class Declared(BaseModel):
@@ -126,8 +129,59 @@ class Phase(BaseModel):
     text: str
 
 
+class Call(BaseModel):
+    """A row of an inlining tree. It belongs to the last row before it that is less deep."""
+
+    depth: int = Field(ge=0, le=1000)
+    bci: Count
+    line: Count | None = None
+    method: Name
+    size: Count | None = None
+    inlined: bool
+    reason: Name
+
+
 class Explanation(BaseModel):
     phases: list[Phase] = []
     disassembly: str
     decisions: list[str] = []
     flow: Flow | None = None
+    inlining: list[Call] | None = None
+
+
+class ExplanationInProgram(Explanation):
+    metrics: dict[str, Number] = {}  # The program's, in this run of it.
+    compilation: Count | None = None  # Which one this is. None if the program never compiled the method.
+
+
+class CompiledMethod(BaseModel):
+    method: Name
+    compilations: list[Count]  # The instructions that each executed.
+
+
+class Place(BaseModel):
+    method: Name
+    bci: Count
+    line: Count | None = None
+    within: Name | None = None  # The compiled method that held the bytecode.
+
+
+class Allocation(Place):
+    type: Name
+    objects: Count
+    bytes: Count
+
+
+class Deoptimization(Place):
+    reason: Name
+    count: Count = 1
+    compilation: Count | None = None  # Of `within`, from 1.
+
+
+class Breakdown(BaseModel):
+    """The explanation of a program."""
+
+    metrics: dict[str, Number] = {}
+    methods: list[CompiledMethod] = []
+    allocations: list[Allocation] = []
+    deoptimizations: list[Deoptimization] = []

@@ -11,11 +11,12 @@ from lab.service import paging, records
 from lab.service.jobs import lists, reports, stored_runs
 from lab.service.jobs.reports import CorpusInfo, Report
 from lab.service.measure import reproduction
-from lab.service.measure.stages.explaining import Compilation
+from lab.service.measure.stages.explaining import Breakdown, Compilation
 from lab.service.results import browsing
 from lab.web import access, downloads
 from lab.web.api import schemas
 from lab.web.api.findings import CaseQuery
+from lab.web.breakdowns import Program
 from lab.web.causes import Cause
 from lab.web.database import db
 
@@ -58,6 +59,23 @@ class Explanation(schemas.Output):
     candidate: Side | None
 
 
+class ExplanationQuery(CaseQuery):
+    method: str | None = Field(None, description="For a program: a method that its breakdown names.")
+    compilation: int | None = Field(None, description="Of that method, from 1. By default the busiest.")
+
+
+class ProgramSide(schemas.Output):
+    is_able: bool = Field(description="Whether this side's compiler can break a program down.")
+    error: str | None
+    breakdown: Breakdown | None
+
+
+class Breakdowns(schemas.Output):
+    waiting: bool = Field(description="A worker has yet to answer. Ask again.")
+    base: ProgramSide | None
+    candidate: ProgramSide | None
+
+
 @api.get("/runs")
 @api.input(schemas.PageQuery, location="query", arg_name="query")
 @api.output(RunPage)
@@ -85,12 +103,15 @@ def kit(run_id: int, query: KitQuery) -> Response:
 
 
 @api.get("/jobs/<int:job_id>/explanation")
-@api.input(CaseQuery, location="query", arg_name="query")
+@api.input(ExplanationQuery, location="query", arg_name="query")
 @api.output(Explanation)
-def explanation(job_id: int, query: CaseQuery) -> dict[str, object]:
+def explanation(job_id: int, query: ExplanationQuery) -> dict[str, object]:
     """Get a case's IR, code and control-flow graph on both sides. The first request has them made."""
     compared = browsing.comparison_of(lists.find(db(), job_id), query.corpus)
-    cause = Cause.ask_for(compared, *browsing.both_sides(db(), compared, query.name))
+    if query.method:
+        cause = Program.named(compared, query.name).ask_for_method(query.method, query.compilation)
+    else:
+        cause = Cause.ask_for(compared, *browsing.both_sides(db(), compared, query.name))
     if not (sides := {side.label: side for side in cause.sides}):
         raise NotFound("That case has no explanation: it is a program, or its subject offers none.")
     return {
@@ -99,3 +120,13 @@ def explanation(job_id: int, query: CaseQuery) -> dict[str, object]:
         "base": sides.get("Baseline"),
         "candidate": sides.get("Patch"),
     }
+
+
+@api.get("/jobs/<int:job_id>/breakdown")
+@api.input(CaseQuery, location="query", arg_name="query")
+@api.output(Breakdowns)
+def breakdown(job_id: int, query: CaseQuery) -> dict[str, object]:
+    """Get a program's instructions by method, and its allocations and deoptimizations by site."""
+    program = Program.named(browsing.comparison_of(lists.find(db(), job_id), query.corpus), query.name)
+    sides = {side.label: side for side in program.sides}
+    return {"waiting": program.waiting, "base": sides.get("Baseline"), "candidate": sides.get("Patch")}

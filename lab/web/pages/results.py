@@ -15,6 +15,7 @@ from lab.service.results import browsing, cases, comparisons, history
 from lab.service.results.browsing import Order
 from lab.service.triage import alerts
 from lab.web import charts, downloads
+from lab.web.breakdowns import Program
 from lab.web.causes import Cause
 from lab.web.database import db
 from lab.web.display import command_for, queue, verdict_of
@@ -79,8 +80,25 @@ def case(job_id: int) -> str:
         moved=browsing.estimated_changes(comparison, name),
         command=command_for(job, corpus, name),
         cause=Cause.ask_for(comparison, base, candidate),
+        program=Program.ask_for(comparison, base, candidate),
         history=told_by,
         charts=charts.charts(corpus.name, series),
+    )
+
+
+@pages.get("/compiled")
+def compiled(job_id: int) -> str:
+    """A method as a program compiled it, which may be a library's, and no case."""
+    comparison, name = _comparison(job_id), request.args.get("name", "")
+    method, number = request.args.get("method", ""), request.args.get("compilation", type=int)
+    program = Program.named(comparison, name)
+    return render_template(
+        "job/compiled.html",
+        job=comparison.job,
+        corpus=comparison.candidate.corpus,
+        program=program,
+        method=method,
+        cause=program.ask_for_method(method, number),
     )
 
 

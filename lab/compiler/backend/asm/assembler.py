@@ -6,6 +6,8 @@ next. Linking may put a counter before each run, which is how executed instructi
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
@@ -72,6 +74,14 @@ class Assembler:
         run = self._runs[-1]
         run.code += code
         run.instructions += 1
+
+    @contextmanager
+    def uncounted(self) -> Iterator[None]:
+        """For instructions that only observe the others."""
+        run = self._runs[-1]
+        before = run.instructions
+        yield
+        run.instructions = before
 
     def op(self, opcode: int, register: int, operand: int | Memory, size: int = 4, prefix: int = 0) -> None:
         """An instruction with a ModRM byte. `opcode` may have the escape 0F in its high byte.

@@ -60,10 +60,10 @@ class Routine:
 
     def _link(self, bci: int, frame: Frame, stack: Slots, local: Slots) -> int:
         instruction = self.instructions[bci]
+        frame.bci = bci
         try:
             self.steps[bci] = self._linkers[instruction.op](self, instruction)
         except _MustInitialize:
-            frame.bci = bci
             return LEAVE
         return bci
 
