@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lab.compiler import irtest
 from lab.compiler.irtest import own
-from lab.compiler.vm import CORE_LIBRARY
+from lab.compiler.vm import AMENDMENTS, CORE_LIBRARY
 from lab.subjects.hotspot import warmth
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -25,10 +25,13 @@ CORE = Jar(
     CORE_LIBRARY, CORE_LIBRARY.with_suffix(""), ("-source", "8", "-target", "8", "-bootclasspath", ".")
 )
 PROGRAMS = Jar(ROOT / "lab/corpora/programs.jar", ROOT / "lab/corpora/programs", ("--release", "17"))
+EVERYDAY = Jar(ROOT / "lab/corpora/everyday.jar", ROOT / "lab/corpora/everyday", ("--release", "17"))
 ANNOTATIONS = Jar(irtest.ANNOTATIONS, irtest.ANNOTATIONS.with_suffix(""), ("--release", "8"))
 SUITE = Jar(own.JAR, own.SOURCES, ("--release", "17", "-cp", str(ANNOTATIONS.path)))
 WARM = Jar(warmth.JAR, warmth.JAR.with_suffix(""), ("--release", "8"))
-JARS = (CORE, PROGRAMS, ANNOTATIONS, SUITE, WARM)
+_AMENDING = AMENDMENTS.with_suffix("")
+JDK = Jar(AMENDMENTS, _AMENDING, ("--patch-module", f"java.base={_AMENDING}", "-XDstringConcat=inline"))
+JARS = (CORE, JDK, PROGRAMS, EVERYDAY, ANNOTATIONS, SUITE, WARM)
 
 
 def contents(jar: Jar, javac: str = "javac") -> dict[str, bytes]:

@@ -21,7 +21,7 @@ from lab.compiler.backend.frequencies import estimate_with
 from lab.compiler.classfile.classpath import ClassPath, Skipped, split_path
 from lab.compiler.driver.cases import MEASURING_FLAGS, Case, Cases, Report, failure, flow_of
 from lab.compiler.driver.explanation import explain
-from lab.compiler.driver.machine import Machine
+from lab.compiler.driver.machine import Machine, class_library
 from lab.compiler.driver.pipeline import PHASES, Compilation
 from lab.compiler.driver.python_gc import defer_collections
 from lab.compiler.errors import Bailout, InputError
@@ -43,6 +43,7 @@ _WITH_FLAGS = {"ignore_unknown_options": True}
 Words = Annotated[list[str], typer.Argument(metavar="PATH [-XX:...]", show_default=False)]
 Glob = Annotated[str | None, typer.Option("--method", metavar="GLOB", help="Only the cases that match.")]
 ProfileFile = Annotated[Path | None, typer.Option("--profile", metavar="FILE", help="A recorded profile.")]
+Jdk = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Use the class library of this JDK.")]
 Dependencies = Annotated[
     str, typer.Option("--classpath", metavar="PATH", help="Classes that are not measured.")
 ]
@@ -251,6 +252,7 @@ def freq(words: Annotated[list[str], typer.Argument(metavar="FILE [-XX:...]")]) 
 def run(
     words: Annotated[list[str], typer.Argument(metavar="[-XX:...] MAIN [ARGUMENT]...", show_default=False)],
     class_path: Annotated[str, typer.Option("-cp", "-classpath", "--class-path", metavar="PATH")] = ".",
+    jdk: Jdk = None,
     interpret_only: Annotated[bool, typer.Option("-Xint", help="Compile nothing.")] = False,
     stats: Annotated[Path | None, typer.Option(metavar="FILE", help="Write counts as JSON.")] = None,
     save_profile: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the profile.")] = None,
@@ -262,8 +264,15 @@ def run(
         raise InputError(f"unknown option {main}" if main else "give the MAIN class")
     paths = [ClassPath(split_path(class_path))]
     machine = Machine(
-        paths, flags, sys.stdout, sys.stderr, interpret_only=interpret_only, counting=bool(stats)
+        paths,
+        flags,
+        sys.stdout,
+        sys.stderr,
+        library=class_library(jdk),
+        interpret_only=interpret_only,
+        counting=bool(stats),
     )
+    machine.vm.stdin = getattr(sys.stdin, "buffer", None)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler cannot stop a compiled loop.
     exit_code = machine.vm.run_main(main, arguments)
     if save_profile:

@@ -105,7 +105,7 @@ def _files_in(path: Path) -> dict[str, _Opener]:
     with path.open("rb") as stream:
         is_class_file = path.suffix == ".class" or stream.read(len(MAGIC)) == MAGIC
     if not is_class_file:
-        return _by_class_name(_files_in_jar(path))
+        return _by_class_name(files_in_jar(path))
     try:
         with path.open("rb") as stream:
             name = read_class(stream.read(MAX_FILE_BYTES)).name
@@ -114,7 +114,7 @@ def _files_in(path: Path) -> dict[str, _Opener]:
     return {f"{name}.class": partial(FileIO, path)}
 
 
-def _files_in_jar(path: Path) -> dict[str, _Opener]:
+def files_in_jar(path: Path) -> dict[str, _Opener]:
     try:
         jar = zipfile.ZipFile(path)
         files: dict[str, _Opener] = {name: partial(jar.open, name) for name in jar.namelist()}

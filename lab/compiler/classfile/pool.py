@@ -2,6 +2,7 @@
 
 import sys
 from array import array
+from collections.abc import Callable
 from struct import Struct
 from typing import Any
 
@@ -39,10 +40,10 @@ _MAX_NESTING = 32
 class ConstantPool:
     """It keeps only where each entry starts: the pools of a whole JDK, as objects, would take 150 MB."""
 
-    def __init__(self, cursor: Cursor) -> None:
+    def __init__(self, cursor: Cursor, rename: Callable[[str], str] = str) -> None:
         cursor.part = "the constant pool"
         self.bootstraps: list[tuple[int, list[int]]] = []
-        self._data = cursor.data
+        self._data, self._rename = cursor.data, rename
         self._texts: dict[int, str] = {}
         self._dynamics: dict[tuple[int, str], Dynamic] = {}
         count, index = cursor.u2(), 1
@@ -73,7 +74,9 @@ class ConstantPool:
     def text(self, index: int) -> str:
         if index not in self._texts:
             try:
-                self._texts[index] = sys.intern(decode_modified_utf8(self._entry(index, "Utf8")))
+                self._texts[index] = sys.intern(
+                    self._rename(decode_modified_utf8(self._entry(index, "Utf8")))
+                )
             except (UnicodeDecodeError, RuntimeError):
                 raise ClassFormatError(f"constant {index} is not modified UTF-8") from None
         return self._texts[index]
@@ -84,14 +87,14 @@ class ConstantPool:
             raise ClassFormatError(f"{name!r} is not a class name")
         return check_field(name) if name[0] == "[" else name
 
-    def _name_and_type(self, index: int, is_field: bool) -> tuple[str, str]:
+    def name_and_type(self, index: int, is_field: bool) -> tuple[str, str]:
         name, descriptor = map(self.text, self._entry(index, "NameAndType"))
         (check_field if is_field else signature)(descriptor)
         return name, descriptor
 
     def member(self, index: int, tag: str) -> MemberRef:
         owner, member = self._entry(index, tag)
-        return MemberRef(self.class_name(owner), *self._name_and_type(member, tag == "Field"))
+        return MemberRef(self.class_name(owner), *self.name_and_type(member, tag == "Field"))
 
     def _method_handle(self, index: int) -> MethodHandle:
         kind, member = self._entry(index, "MethodHandle")
@@ -106,7 +109,7 @@ class ConstantPool:
                 raise ClassFormatError(f"dynamic constants nest more than {_MAX_NESTING} deep")
             handle, arguments = self.bootstraps[bootstrap]
             self._dynamics[index, tag] = Dynamic(
-                *self._name_and_type(member, tag == "Dynamic"),
+                *self.name_and_type(member, tag == "Dynamic"),
                 self._method_handle(handle),
                 tuple(self.constant(argument, nesting + 1) for argument in arguments),
             )

@@ -1,6 +1,6 @@
 """Reads a class file's structure (JVMS chapter 4)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from struct import Struct
 from typing import Any
@@ -27,18 +27,20 @@ _TWO, _THREE, _FOUR = Struct(">2H"), Struct(">3H"), Struct(">4H")
 _MAX_ANNOTATION_NESTING = 32
 
 
-def read_class(data: bytes) -> ClassFile:
+def read_class(data: bytes, rename: Callable[[str], str] = str) -> ClassFile:
+    """`rename` is applied to every text of the constant pool."""
     cursor = Cursor(data, "the header")
     if cursor.take(len(MAGIC)) != MAGIC:
         raise ClassFormatError("not a class file: it does not start with CAFEBABE")
     _, version = cursor.unpack(_TWO)
     if version not in VERSIONS:
         raise ClassFormatError(f"class file version {version} is outside {VERSIONS[0]} to {VERSIONS[-1]}")
-    pool = ConstantPool(cursor)
+    pool = ConstantPool(cursor, rename)
 
     cursor.part = "the class's declaration"
     access, this, superclass = cursor.unpack(_THREE)
     file = ClassFile(pool.class_name(this), access, pool.class_name(superclass) if superclass else None)
+    file.data = data
     file.interfaces = tuple(pool.class_name(cursor.u2()) for _ in range(cursor.u2()))
     if any(name[0] == "[" for name in (file.name, file.superclass or file.name, *file.interfaces)):
         raise ClassFormatError("an array cannot be declared, extended or implemented")

@@ -172,3 +172,5 @@ class ClassFile:
     methods: dict[tuple[str, str], Method] = field(default_factory=dict)
     """By name and descriptor."""
     source_file: str | None = None
+    data: bytes = field(default=b"", repr=False)
+    """What it was read from."""

@@ -2,6 +2,7 @@
 
 from lab.compiler.classfile.classpath import ClassPath
 from lab.compiler.classfile.descriptors import class_name_of
+from lab.compiler.classfile.library import Library
 from lab.compiler.classfile.structures import (
     ABSTRACT,
     FINAL,
@@ -25,6 +26,8 @@ _MAX_DEPTH = 200
 class Hierarchy:
     def __init__(self, *class_paths: ClassPath) -> None:
         self.class_paths = class_paths
+        self.library = next((path for path in class_paths if isinstance(path, Library)), None)
+        """The JDK's, where it takes the place of the core library."""
         self.damaged: dict[str, str] = {}
         """Why a class that is on the class path could not be loaded."""
         self._classes: dict[str, Klass | None] = {}
@@ -93,7 +96,7 @@ class Hierarchy:
         return klass.file.methods.get((TARGET, instruction.operand.descriptor)) if klass else None
 
     def _call_site(self, caller: Method, instruction: Instruction) -> Klass | None:
-        file = desugar(caller, instruction)
+        file = desugar(caller, instruction, on_jdk=self.library is not None)
         return self.define(file) if file and all(map(self.find, file.interfaces)) else None
 
     def _call_site_named(self, name: str, owner_name: str, bci: int) -> Klass | None:

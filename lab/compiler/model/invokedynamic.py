@@ -32,6 +32,7 @@ TARGET = "target"
 SITE_NAME = re.compile(r"(?P<owner>.+)\$\$Site\$[0-9a-f]{8}\$(?P<bci>[0-9]{1,5})")
 
 _BUILDER, _STRING = "java/lang/StringBuilder", "Ljava/lang/String;"
+_LABELS = "jitlab/vm/SwitchLabels"
 _ARGUMENT, _CONSTANT = "\1", "\2"
 _CONSTRUCTOR = 8
 _INVOKE_OF_KIND = {
@@ -53,10 +54,11 @@ def site_name(caller: Method, bci: int) -> str:
     return f"{caller.owner}$$Site${checksum:08x}${bci}"
 
 
-def desugar(caller: Method, instruction: Instruction) -> ClassFile | None:
+def desugar(caller: Method, instruction: Instruction, on_jdk: bool = False) -> ClassFile | None:
     """None where the bootstrap method is unknown, or would fail."""
     site: Dynamic = instruction.operand
-    write = _BOOTSTRAPS.get((site.bootstrap.member.owner, site.bootstrap.member.name))
+    bootstraps = _JDK_BOOTSTRAPS if on_jdk else _BOOTSTRAPS
+    write = bootstraps.get((site.bootstrap.member.owner, site.bootstrap.member.name))
     if not write:
         return None
     file = ClassFile(site_name(caller, instruction.bci), PUBLIC | FINAL, OBJECT)
@@ -142,6 +144,22 @@ def _lambda(file: ClassFile, code: Assembler, site: Dynamic) -> None:
         code.emit("dup")
         code.load_argument(number)
         code.emit("putfield", field)
+
+
+def _shared_lambda(file: ClassFile, code: Assembler, site: Dynamic) -> None:
+    """As in HotSpot, a lambda that captures nothing is made once."""
+    captured, interface = code.method.signature
+    if captured:
+        _lambda(file, code, site)
+        return
+    instance = MemberRef(file.name, "instance", interface)
+    maker = Assembler(Method(file.name, TARGET, site.descriptor, STATIC))
+    _lambda(file, maker, site)
+    maker.emit("putstatic", instance)
+    maker.method = Method(file.name, "<clinit>", "()V", STATIC)
+    file.methods["<clinit>", "()V"] = maker.finish()
+    file.fields = (FieldInfo(instance.name, interface, STATIC | FINAL),)
+    code.emit("getstatic", instance)
 
 
 def _forward(method: Method, captured: list[MemberRef], body: MethodHandle, instantiated: str) -> Method:
@@ -235,10 +253,60 @@ def _record_equality(code: Assembler, record: str, fields: list[MemberRef]) -> N
     code.constant("I", 0)
 
 
+def _pattern_switch(file: ClassFile, code: Assembler, site: Dynamic) -> None:
+    """Gives the number of the first label, from the second argument on, that the first argument matches."""
+    parameters, result = code.method.signature
+    if len(parameters) != 2 or parameters[0] in BOXES or (parameters[1], result) != ("I", "I"):
+        raise _Malformed
+    code.load_argument(0)
+    code.emit("ifnonnull", "0")
+    code.constant("I", -1)
+    code.emit("ireturn")
+    for number, label in enumerate(site.arguments):
+        code.label(str(number))
+        code.load_argument(1)
+        code.constant("I", number)
+        code.emit("if_icmpgt", str(number + 1))
+        code.load_argument(0)
+        _test_label(code, label, site.bootstrap.member.name == "enumSwitch")
+        code.emit("ifeq", str(number + 1))
+        code.constant("I", number)
+        code.emit("ireturn")
+    code.label(str(len(site.arguments)))
+    code.constant("I", len(site.arguments))
+
+
+def _test_label(code: Assembler, label: Constant, is_on_enum: bool) -> None:
+    match label:
+        case Constant("Class", name):
+            code.emit("instanceof", name)
+        case Constant("String", name) if is_on_enum:
+            _test_enum_constant(code, class_name_of(code.method.signature.parameters[0]), name)
+        case Constant("Dynamic", Dynamic(arguments=(_, Constant("Dynamic", enum), Constant("String", name)))):
+            _test_enum_constant(code, _take(iter(enum.arguments[1:]), "String").value.replace(".", "/"), name)
+        case Constant("String" | "I" as tag):
+            code.emit("const", label)
+            code.call("invokestatic", _LABELS, "matches", f"({ANY_OBJECT}{'I' if tag == 'I' else _STRING})Z")
+        case _:
+            raise _Malformed
+
+
+def _test_enum_constant(code: Assembler, enum: str, name: str) -> None:
+    code.constant("Class", enum)
+    code.constant("String", name)
+    code.call("invokestatic", _LABELS, "matches", f"({ANY_OBJECT}Ljava/lang/Class;{_STRING})Z")
+
+
 _BOOTSTRAPS: dict[tuple[str, str], Callable[[ClassFile, Assembler, Dynamic], None]] = {
     ("java/lang/invoke/StringConcatFactory", "makeConcat"): _concatenation,
     ("java/lang/invoke/StringConcatFactory", "makeConcatWithConstants"): _concatenation,
     ("java/lang/invoke/LambdaMetafactory", "metafactory"): _lambda,
     ("java/lang/invoke/LambdaMetafactory", "altMetafactory"): _lambda,
     ("java/lang/runtime/ObjectMethods", "bootstrap"): _record_method,
+}
+_JDK_BOOTSTRAPS = _BOOTSTRAPS | {
+    ("java/lang/invoke/LambdaMetafactory", "metafactory"): _shared_lambda,
+    ("java/lang/invoke/LambdaMetafactory", "altMetafactory"): _shared_lambda,
+    ("java/lang/runtime/SwitchBootstraps", "typeSwitch"): _pattern_switch,
+    ("java/lang/runtime/SwitchBootstraps", "enumSwitch"): _pattern_switch,
 }

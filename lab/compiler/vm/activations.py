@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any
+
+from lab.compiler.classfile.structures import Method
 
 Slots = list[Any]
 """Values as in the JVMS's locals and stack: a long or a double is followed by a slot that means nothing."""
+Place = tuple[Method, int]
+"""A method, and a bytecode index in it."""
 
 
 class Throw(Exception):
@@ -20,6 +25,10 @@ class Activation(ABC):
     """An entry of `vm.frames`. The VM calls only the one on top."""
 
     __slots__ = ()
+
+    def places(self) -> Iterable[Place]:
+        """Where its Java frames stand, the innermost first."""
+        return ()
 
     @abstractmethod
     def resume(self) -> None:

@@ -18,7 +18,7 @@ from lab.compiler.model.layout import (
     array_size,
 )
 
-_FORMAT_OF = dict(zip("ZBCSIJFDL[", "BbHhiqfdII", strict=True))
+FORMAT_OF = dict(zip("ZBCSIJFDL[", "BbHhiqfdII", strict=True))
 _POINTER, _LIMIT, _HELD_LOCKS = ALLOCATION_POINTER >> 2, ALLOCATION_LIMIT >> 2, HELD_LOCKS >> 2
 _HEADROOM = 128 << 10
 
@@ -34,12 +34,13 @@ class Heap:
         except OSError as error:
             raise InputError(f"cannot map {size >> 20} MiB ({error.strerror}): lower MaxHeapSize") from None
         memory: Any = memoryview(self.arena)
-        self.views: dict[str, Any] = {letter: memory.cast(form) for letter, form in _FORMAT_OF.items()}
+        self.views: dict[str, Any] = {letter: memory.cast(form) for letter, form in FORMAT_OF.items()}
         """The arena as an array of each type, by a descriptor's first letter."""
         self.words = self.views["L"]
         self._top = size
         self._headroom = _HEADROOM
         self._hashes = 0
+        self._counted_from = THREAD_STATE_SIZE
         self.words[_POINTER] = THREAD_STATE_SIZE
         self.words[_LIMIT] = size - self._headroom
 
@@ -50,7 +51,11 @@ class Heap:
 
     @property
     def allocated_bytes(self) -> int:
-        return int(self.words[_POINTER]) - THREAD_STATE_SIZE
+        return int(self.words[_POINTER]) - self._counted_from
+
+    def start_counting(self) -> None:
+        """Leave what there is so far out of `allocated_bytes`."""
+        self._counted_from = self.words[_POINTER]
 
     @property
     def held_locks(self) -> int:

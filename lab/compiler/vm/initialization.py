@@ -43,6 +43,9 @@ class Initializer:
     ) -> None:
         self.objects, self.frames, self.invoke, self.on_failure = objects, frames, invoke, on_failure
         self.states: dict[Klass, State] = {}
+        self.errors: dict[Klass, int] = {}
+        """What each failed initializer threw."""
+        self._causes: dict[Klass, int] = {}
 
     def is_initialized(self, klass: Klass) -> bool:
         return self.states.get(klass) is State.DONE
@@ -51,11 +54,22 @@ class Initializer:
         """Whether the class can be used now. If not, its initialization is pushed: ask again on resuming."""
         state = self.states.get(klass)
         if state is State.FAILED:
-            raise self.objects.error("NoClassDefFoundError", f"Could not initialize class {java_name(klass)}")
+            raise self._failed_before(klass)
         if state is None:
             self.frames.append(_Initialization(self, klass))
             self.states[klass] = State.RUNNING
         return state is not None
+
+    def _failed_before(self, klass: Klass) -> Throw:
+        """As in HotSpot, the cause describes the first error, and is the same object each time."""
+        objects = self.objects
+        if klass not in self._causes:
+            first = self.errors[klass]
+            text = f": {objects.text(message)}" if (message := objects.message_of(first)) else ""
+            described = f'Exception {java_name(objects.class_of(first))}{text} [in thread "main"]'
+            self._causes[klass] = objects.error("ExceptionInInitializerError", described).exception
+        message_text = f"Could not initialize class {java_name(klass)}"
+        return objects.error("NoClassDefFoundError", message_text, self._causes[klass])
 
 
 class _Initialization(Activation):
@@ -85,6 +99,7 @@ class _Initialization(Activation):
 
     def catch(self, exception: int) -> None:
         self._end(State.FAILED)
+        self.initializer.errors[self.klass] = exception
         self.initializer.on_failure()
         objects = self.initializer.objects
         if objects.class_of(exception).is_subtype_of(objects.load("java/lang/Error")):

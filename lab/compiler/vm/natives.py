@@ -19,7 +19,7 @@ from lab.compiler.vm.activations import Slots
 from lab.compiler.vm.objects import Unsupported, java_name
 from lab.compiler.vm.runtime import Runtime
 
-_Native = Callable[..., Any]
+Native = Callable[..., Any]
 
 
 class Exit(Exception):
@@ -29,9 +29,13 @@ class Exit(Exception):
 
 def bind(vm: Runtime, method: Method) -> Callable[[Slots], None]:
     """A function that runs a native method, and hands the result to the activation on top."""
-    native = _NATIVES.get(f"{method.owner}.{method.name}".removeprefix("java/"))
+    native = NATIVES.get(f"{method.owner}.{method.name}".removeprefix("java/"))
     if method.owner == VAR_HANDLE:
         native = partial(var_handles.access, method)
+    return bound(vm, method, native)
+
+
+def bound(vm: Runtime, method: Method, native: Native | None) -> Callable[[Slots], None]:
     if not native:
         raise Unsupported(f"the native method {method.id}, which the runtime does not have")
     descriptors = method.argument_descriptors
@@ -110,11 +114,11 @@ def _enum_constants(vm: Runtime, mirror: int) -> Any:
     raise vm.error("IllegalArgumentException", f"{java_name(klass)} is not an enum class")
 
 
-def _reinterpret(source: str, target: str) -> _Native:
+def _reinterpret(source: str, target: str) -> Native:
     return lambda vm, value: struct.unpack(target, struct.pack(source, value))[0]
 
 
-def _ieee(function: Callable[..., float], special: Callable[..., float] = lambda x: math.nan) -> _Native:
+def ieee(function: Callable[..., float], special: Callable[..., float] = lambda x: math.nan) -> Native:
     """Python raises where IEEE 754 has an infinity or a NaN, which `special` gives."""
 
     def native(vm: Runtime, *arguments: float) -> float:
@@ -140,7 +144,7 @@ def _special_logarithm(x: float) -> float:
     return math.nan if x else -math.inf
 
 
-_NATIVES: dict[str, _Native] = {
+NATIVES: dict[str, Native] = {
     "io/PrintStream.write": _write,
     "lang/Class.elementClass": _element_class,
     "lang/Class.enumConstants": _enum_constants,
@@ -154,15 +158,15 @@ _NATIVES: dict[str, _Native] = {
     "lang/Float.floatToRawIntBits": _reinterpret("f", "i"),
     "lang/Float.intBitsToFloat": _reinterpret("i", "f"),
     "lang/Float.toString": lambda vm, value: vm.new_string(float_text(value, is_single=True)),
-    "lang/Math.atan2": _ieee(math.atan2),
-    "lang/Math.cos": _ieee(math.cos),
-    "lang/Math.exp": _ieee(math.exp, lambda x: math.inf),
-    "lang/Math.log": _ieee(math.log, _special_logarithm),
-    "lang/Math.log10": _ieee(math.log10, _special_logarithm),
-    "lang/Math.pow": _ieee(_power, _special_power),
-    "lang/Math.sin": _ieee(math.sin),
-    "lang/Math.sqrt": _ieee(math.sqrt),
-    "lang/Math.tan": _ieee(math.tan),
+    "lang/Math.atan2": ieee(math.atan2),
+    "lang/Math.cos": ieee(math.cos),
+    "lang/Math.exp": ieee(math.exp, lambda x: math.inf),
+    "lang/Math.log": ieee(math.log, _special_logarithm),
+    "lang/Math.log10": ieee(math.log10, _special_logarithm),
+    "lang/Math.pow": ieee(_power, _special_power),
+    "lang/Math.sin": ieee(math.sin),
+    "lang/Math.sqrt": ieee(math.sqrt),
+    "lang/Math.tan": ieee(math.tan),
     "lang/Object.getClass": lambda vm, this: vm.mirror(vm.class_of(this)),
     "lang/Object.shallowCopy": _shallow_copy,
     "lang/String.intern": lambda vm, this: vm.intern(vm.text(this), this),

@@ -28,6 +28,8 @@ def java_name(klass: Klass) -> str:
 
 
 class ObjectSpace:
+    MESSAGE_FIELD = "message"
+
     def __init__(self, hierarchy: Hierarchy, heap: Heap) -> None:
         self.hierarchy = hierarchy
         self.heap = heap
@@ -109,6 +111,10 @@ class ObjectSpace:
         field = self._field(self.class_of(reference), name)
         return self.heap.load(field.info.descriptor, reference + field.offset)
 
+    def write(self, reference: int, name: str, value: Any) -> None:
+        field = self._field(self.class_of(reference), name)
+        self.heap.store(field.info.descriptor, reference + field.offset, value)
+
     def _field(self, klass: Klass, name: str) -> Field:
         if klass not in self._fields:
             self._fields[klass] = {field.info.name: field for field in klass.instance_fields()}
@@ -161,6 +167,10 @@ class ObjectSpace:
         """A new exception of java.lang, to raise."""
         text = 0 if message is None else self.intern(message)
         return Throw(self.new_with(f"java/lang/{name}", message=text, cause=cause, hasCause=int(cause != 0)))
+
+    def message_of(self, exception: int) -> int:
+        field = self._field(self.load("java/lang/Throwable"), self.MESSAGE_FIELD)
+        return int(self.heap.load("L", exception + field.offset))
 
     def null_error(self) -> Throw:
         return self.error("NullPointerException")

@@ -1,15 +1,15 @@
 """What running code may ask of the VM: objects, calls, handlers, and the initialization of classes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any, TextIO
+from collections.abc import Callable, Iterator
+from typing import Any, BinaryIO, TextIO
 
 from lab.compiler.classfile.structures import ABSTRACT, Method
 from lab.compiler.flags import Flags
 from lab.compiler.model.classes import Klass
 from lab.compiler.model.hierarchy import Hierarchy
 from lab.compiler.model.profiles import Profiles
-from lab.compiler.vm.activations import Activation, Slots
+from lab.compiler.vm.activations import Activation, Place, Slots
 from lab.compiler.vm.heap import Heap
 from lab.compiler.vm.initialization import Initializer
 from lab.compiler.vm.objects import ObjectSpace, java_name
@@ -23,6 +23,7 @@ class Runtime(ObjectSpace, ABC):
     def __init__(self, hierarchy: Hierarchy, flags: Flags, stdout: TextIO, stderr: TextIO) -> None:
         super().__init__(hierarchy, Heap(flags.MaxHeapSize << 20))
         self.flags = flags
+        self.stdin: BinaryIO | None = None
         self.stdout = stdout
         self.stderr = stderr
         self.profiles = Profiles()
@@ -43,6 +44,10 @@ class Runtime(ObjectSpace, ABC):
     def invoke(self, method: Method, arguments: Slots) -> None:
         """Start a call for the activation on top, which gets the result through `receive`."""
         self.callee(method)(arguments)
+
+    def places(self) -> Iterator[Place]:
+        """Where each Java frame stands, the innermost first, be it interpreted, compiled or inlined."""
+        return (place for activation in reversed(self.frames) for place in activation.places())
 
     def finish(self, result: Any) -> None:
         """Return from the activation on top."""

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import add, and_, or_, xor
 from typing import Any
 
 from lab.compiler.classfile.assembler import BOXES, PRIMITIVE_IN
@@ -14,6 +17,7 @@ from lab.compiler.vm.objects import Unsupported, java_name
 from lab.compiler.vm.runtime import Runtime
 
 _WIDENS_TO = {"B": "SIJFD", "S": "IJFD", "C": "IJFD", "I": "JFD", "J": "FD", "F": "D"}
+_UPDATES = {"getAndAdd": add, "getAndBitwiseAnd": and_, "getAndBitwiseOr": or_, "getAndBitwiseXor": xor}
 _NARROW: dict[str, Any] = {
     "B": numerics.to_byte,
     "C": numerics.to_char,
@@ -42,34 +46,43 @@ def find(vm: Runtime, lookup: int, holder: int, name: int, field_type: int) -> i
 
 def access(method: Method, vm: Runtime, handle: int, *arguments: Any) -> Any:
     """`method` has the call site's descriptor, whose types are adapted to the field's."""
-    parameters, result = method.signature
+    parameters = method.signature.parameters
     if len(parameters) != 1 + OPERAND_COUNTS[method.name]:
         raise Unsupported(f"{method.id}, and the runtime has only VarHandles on instance fields")
     holder, field = (vm.descriptor_of_mirror(vm.read(handle, name)) for name in ("holder", "type"))
-    receiver = _adapt(vm, arguments[0], parameters[0], holder)
+    receiver = adapt(vm, arguments[0], parameters[0], holder)
     if not receiver:
         raise vm.null_error()
-    operands = [_adapt(vm, *pair, field) for pair in zip(arguments[1:], parameters[1:], strict=True)]
     address = receiver + vm.read(handle, "offset")
-    old = vm.heap.load(field, address)
+    return operate(
+        method, vm, field, vm.heap.load(field, address), partial(vm.heap.store, field, address), arguments[1:]
+    )
 
-    if method.name == "getAndAdd":
-        if field not in _NARROW:
+
+def operate(
+    method: Method, vm: Runtime, field: str, old: Any, store: Callable[[Any], None], values: Sequence[Any]
+) -> Any:
+    """Do what the access mode says to a variable of type `field`. `values` are the call's last arguments."""
+    parameters, result = method.signature
+    types = parameters[len(parameters) - len(values) :]
+    operands = [adapt(vm, *pair, field) for pair in zip(values, types, strict=True)]
+    if update := _UPDATES.get(method.name.removesuffix("Acquire").removesuffix("Release")):
+        if field not in (_NARROW if update is add else "ZBCSIJ"):
             raise vm.error("UnsupportedOperationException")
-        operands = [_NARROW[field](old + operands[0])]
+        operands = [_NARROW.get(field, int)(update(old, operands[0]))]
     matches = len(operands) < 2 or _bits(operands[0]) == _bits(old)
     if operands and matches:
-        vm.heap.store(field, address, operands[-1])
-    if method.name in ("compareAndSet", "weakCompareAndSet"):
-        return int(matches)
-    return None if result == "V" else _adapt(vm, old, field, result)
+        store(operands[-1])
+    if method.name.startswith(("compareAndSet", "weakCompareAndSet")):
+        return None if result == "V" else adapt(vm, int(matches), "Z", result)
+    return None if result == "V" else adapt(vm, old, field, result)
 
 
 def _bits(value: float) -> Any:
     return struct.pack("d", value) if isinstance(value, float) else value
 
 
-def _adapt(vm: Runtime, value: Any, source: str, target: str) -> Any:
+def adapt(vm: Runtime, value: Any, source: str, target: str) -> Any:
     """Widen, box, unbox or cast."""
     if source == target:
         return value
@@ -86,8 +99,17 @@ def _adapt(vm: Runtime, value: Any, source: str, target: str) -> Any:
         if not value:
             raise vm.null_error()
         if primitive := PRIMITIVE_IN.get(descriptor_of(vm.class_of(value).name)):
-            return _adapt(vm, vm.read(value, "value"), primitive, target)
+            return adapt(vm, vm.read(value, "value"), primitive, target)
         raise vm.cast_error(vm.class_of(value), vm.load(BOXES[target][0]))
-    if target not in _WIDENS_TO.get(source, ""):
+    if (widened := widen(value, source, target)) is None:
         raise vm.error("invoke/WrongMethodTypeException", f"cannot convert {source} to {target}")
+    return widened
+
+
+def widen(value: Any, source: str, target: str) -> Any:
+    """None where Java has no such conversion between primitives."""
+    if source == target:
+        return value
+    if target not in _WIDENS_TO.get(source, ""):
+        return None
     return numerics.long_to_float(value) if target == "F" else _NARROW[target](value)

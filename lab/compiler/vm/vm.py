@@ -25,6 +25,18 @@ MAIN = "main", "([Ljava/lang/String;)V"
 _PRINT_UNCAUGHT = "printUncaught", "(Ljava/lang/String;)V"
 
 
+def main_method(hierarchy: Hierarchy, klass: Klass) -> Method:
+    """Since Java 25, it need not be static, nor take arguments."""
+    main = klass.find_method(*MAIN)
+    if hierarchy.library and hierarchy.library.release >= 25:
+        main = main or klass.find_method("main", "()V")
+    elif main and not main.is_static:
+        main = None
+    if not main:
+        raise InputError(f"class {klass.name} has no method `static void main(String[])`")
+    return main
+
+
 class VM(Runtime):
     def __init__(self, hierarchy: Hierarchy, flags: Flags, stdout: TextIO, stderr: TextIO) -> None:
         super().__init__(hierarchy, flags, stdout, stderr)
@@ -42,16 +54,18 @@ class VM(Runtime):
     def run_main(self, class_name: str, args: Sequence[str] = ()) -> int:
         """Run a program, and return its exit code."""
         klass = self.hierarchy.require(class_name.replace(".", "/"))
-        main = klass.find_method(*MAIN)
-        if not main or not main.is_static:
-            raise InputError(f"class {klass.name} has no method `static void main(String[])`")
+        main = main_method(self.hierarchy, klass)
         array = self.new_array(self.load("[Ljava/lang/String;"), len(args))
         for index, text in enumerate(args):
             self.heap.store("L", array + ARRAY_ELEMENTS + 4 * index, self.new_string(text))
         try:
-            self.call(main, [array], klass)
+            return self._launch(klass, main, array)
         except natives.Exit as exit:
             return exit.status
+
+    def _launch(self, klass: Klass, main: Method, arguments: int) -> int:
+        try:
+            self.call(main, [arguments], klass)
         except Throw as uncaught:
             self._print_uncaught(uncaught.exception)
             return 1
@@ -73,11 +87,11 @@ class VM(Runtime):
                         frames[-1].resume()
                 except Throw as thrown:
                     pending = thrown.exception
+                    self._note_throw(pending)
                 except HeapFull:
                     pending = self._out_of_memory
         except Unsupported as error:
-            user = next((frame.method for frame in reversed(frames) if isinstance(frame, Frame)), method)
-            raise InputError(f"{user.id} needs {error}") from None
+            raise InputError(self._lack(error, method)) from None
         finally:
             del frames[depth:]
         if pending:
@@ -107,6 +121,13 @@ class VM(Runtime):
 
     def _bind(self, method: Method) -> Callable[[Slots], None]:
         return self.routine(method).call if method.code else natives.bind(self, method)
+
+    def _note_throw(self, exception: int) -> None:
+        """Is told of each exception before the activation on top is."""
+
+    def _lack(self, error: Unsupported, called: Method) -> str:
+        user = next((frame.method for frame in reversed(self.frames) if isinstance(frame, Frame)), called)
+        return f"{user.id} needs {error}"
 
     def _unlink(self) -> None:
         for routine in self.routines.values():

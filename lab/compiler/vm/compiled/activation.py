@@ -9,7 +9,7 @@ from lab.compiler.classfile.descriptors import KIND_OF, SLOTS, kinds_of
 from lab.compiler.classfile.structures import Method
 from lab.compiler.model import abi
 from lab.compiler.model.layout import ALLOCATION_LIMIT, ALLOCATION_POINTER
-from lab.compiler.vm.activations import Activation, Throw
+from lab.compiler.vm.activations import Activation, Place, Throw
 from lab.compiler.vm.compiled.code_cache import CodeCache, Installed
 from lab.compiler.vm.compiled.deoptimization import check_monitors, check_own_monitors, rebuild_frames
 from lab.compiler.vm.heap import HeapFull
@@ -86,6 +86,11 @@ class NativeActivation(Activation):
                     return
         self._leave()
         raise Throw(exception)
+
+    def places(self) -> Iterator[Place]:
+        for _, site, _ in self._frames():
+            if isinstance(site, abi.CallSite):
+                yield from site.bytecodes
 
     def held_locks(self) -> int:
         return sum(site.locks for _, site, _ in self._frames() if isinstance(site, abi.CallSite))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from lab.compiler.classfile.structures import Method
-from lab.compiler.vm.activations import Activation, Slots, Throw
+from lab.compiler.vm.activations import Activation, Place, Slots, Throw
 from lab.compiler.vm.runtime import Runtime
 
 LEAVE = -1
@@ -41,6 +41,9 @@ class Frame(Activation):
     @property
     def method(self) -> Method:
         return self.routine.method
+
+    def places(self) -> tuple[Place]:
+        return ((self.routine.method, self.bci),)
 
     def resume(self) -> None:
         steps, bci, stack, local = self.routine.steps, self.bci, self.stack, self.locals

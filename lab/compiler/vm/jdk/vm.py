@@ -1,0 +1,108 @@
+"""The VM on a JDK's library: it starts the library, binds its native methods, and ends a program."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import TextIO
+
+from lab.compiler.classfile.structures import Method
+from lab.compiler.errors import InputError
+from lab.compiler.flags import Flags
+from lab.compiler.model.classes import Klass
+from lab.compiler.model.hierarchy import Hierarchy
+from lab.compiler.model.profiles import Profiles
+from lab.compiler.model.var_handles import VAR_HANDLE
+from lab.compiler.vm import natives
+from lab.compiler.vm.activations import Slots, Throw
+from lab.compiler.vm.heap import HeapFull
+from lab.compiler.vm.jdk import classes, compression, handles, host, language, members, unsafe
+from lab.compiler.vm.jdk.runtime import THROWABLE, JdkRuntime
+from lab.compiler.vm.objects import java_name
+
+_NATIVES = {
+    name: native
+    for part in (language, classes, members, handles, unsafe, host, compression)
+    for name, native in part.NATIVES.items()
+}
+_SETTING_UP = ("registerNatives", "initIDs", "initNative")
+"""Such a method prepares a class's C code, of which there is none."""
+_THREAD, _GROUP, _LAUNCHER = "java/lang/Thread", "java/lang/ThreadGroup", "java/lang/Launcher"
+_NORMAL_PRIORITY, _RUNNABLE = 5, 5
+
+
+class JdkVM(JdkRuntime):
+    def __init__(self, hierarchy: Hierarchy, flags: Flags, stdout: TextIO, stderr: TextIO) -> None:
+        super().__init__(hierarchy, flags, stdout, stderr)
+        self.flags = Flags([])  # The program's limits are not for the library's start.
+        try:
+            self._start_library()
+        except Throw as thrown:
+            name, message = java_name(self.class_of(thrown.exception)), self.message_of(thrown.exception)
+            raise InputError(f"the library did not start: {name}: {message and self.text(message)}") from None
+        except HeapFull:
+            raise InputError("the library cannot start in so small a heap: raise MaxHeapSize") from None
+        # The program starts with no profile and no counts, and with routines of the tier that it is given.
+        self.flags, self.profiles = flags, Profiles()
+        self.routines.clear()
+        self._callees.clear()
+        self.heap.start_counting()
+
+    def _start_library(self) -> None:
+        world = self.world
+        world.base_module = self.new_with("java/lang/Module", name=self.intern("java.base"))
+        for name in "java/lang/String", "java/lang/System", "java/lang/Class":
+            self.initialize(self.load(name))
+        system, main, world.thread = (self.new(self.load(name)) for name in (_GROUP, _GROUP, _THREAD))
+        named = f"(L{_GROUP};Ljava/lang/String;)V"
+        self.call_named(_GROUP, "<init>", "()V", system)
+        self.call_named(_GROUP, "<init>", named, main, system, self.intern("main"))
+        if self.library.release < 25:
+            self.write(world.thread, "priority", _NORMAL_PRIORITY)
+        self.call_named(_THREAD, "<init>", named, world.thread, main, self.intern("main"))
+        self.write(world.thread, "eetop", 1)
+        holder = world.thread if self.library.release < 25 else self.read(world.thread, "holder")
+        self.write(holder, "threadStatus", _RUNNABLE)
+        for name in "java/lang/reflect/Method", "java/lang/ref/Reference", THROWABLE:
+            self.initialize(self.load(name))
+        self.call_named("java/lang/System", "initPhase1", "()V")
+        descriptor = self.call_named(_LAUNCHER, "describeLibrary", "()Ljava/lang/module/ModuleDescriptor;")
+        self.write(world.base_module, "descriptor", descriptor)
+        world.app_loader = self.call_named(_LAUNCHER, "finishStarting", "()Ljava/lang/ClassLoader;")
+        world.is_started = True
+
+    def _launch(self, klass: Klass, main: Method, arguments: int) -> int:
+        status = 0
+        try:
+            receiver = [] if main.is_static else [self._instance(klass)]
+            self.call(main, receiver + [arguments] * len(main.signature.parameters), klass)
+        except Throw as uncaught:
+            status = 1
+            try:
+                dispatch = "dispatchUncaughtException", f"(L{THROWABLE};)V"
+                self.call_named(_THREAD, *dispatch, self.world.thread, uncaught.exception)
+            except (Throw, HeapFull):
+                name = java_name(self.class_of(uncaught.exception))
+                self.stderr.write(f'Exception in thread "main" {name}\n')
+        if self.initializer.is_initialized(self.load("java/lang/Shutdown")):  # Else there is no hook.
+            with suppress(Throw, HeapFull):
+                self.call_named("java/lang/Shutdown", "shutdown", "()V")
+        return status
+
+    def _instance(self, klass: Klass) -> int:
+        if ("<init>", "()V") not in klass.file.methods:
+            raise InputError(
+                f"class {klass.name} has no constructor without parameters, and `main` is not static"
+            )
+        instance = self.new(self.initialize(klass))
+        self.call_named(klass.name, "<init>", "()V", instance)
+        return instance
+
+    def _bind(self, method: Method) -> Callable[[Slots], None]:
+        if method.code:
+            return self.routine(method).call
+        native = _NATIVES.get(f"{method.owner}.{method.name}")
+        if method.owner == VAR_HANDLE:
+            native = partial(handles.access, method)
+        elif method.name in _SETTING_UP and self.is_in_library(method.owner):
+            native = language.nothing
+        return natives.bound(self, method, native)
