@@ -10,7 +10,7 @@ from flask_wtf import FlaskForm
 from werkzeug import Response
 from werkzeug.datastructures import CombinedMultiDict, MultiDict
 from werkzeug.exceptions import BadRequest
-from wtforms import PasswordField, SelectField, SelectMultipleField
+from wtforms import FileField, PasswordField, SelectField, SelectMultipleField
 from wtforms.widgets import CheckboxInput
 
 from lab.errors import Conflict, LabError
@@ -42,6 +42,9 @@ class Form(FlaskForm):  # type: ignore[misc]
             name for name in self._stored if name in self.seen and _differ(self[name].data, self.seen[name])
         ]
         self.is_restored = bool(restored) and (stored is None or bool(self.edited))
+        for field in self:
+            if sent and isinstance(field, FileField):
+                field.flags.required = False  # For the browser, which does not count a kept file.
 
     @property
     def draft_name(self) -> str:
