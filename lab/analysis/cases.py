@@ -13,6 +13,7 @@ FAILED = "failed"
 MISSING = "missing"
 
 METHOD = "method"
+OSR = "osr"
 PROGRAM = "program"
 FILE = "file"
 TEST = "test"

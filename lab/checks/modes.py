@@ -30,9 +30,8 @@ def _when(*, profiled: int, trusted: int, calls: int, trips: int) -> tuple[str, 
     )
 
 
-INTERPRETED = Mode(
-    "interpreted", (*_ROOM, *_when(profiled=_NEVER, trusted=_NEVER, calls=_NEVER, trips=_NEVER))
-)
+NEVER_COMPILED = _when(profiled=_NEVER, trusted=_NEVER, calls=_NEVER, trips=_NEVER)
+INTERPRETED = Mode("interpreted", (*_ROOM, *NEVER_COMPILED))
 """The oracle's."""
 
 EAGER = Mode("eager", (*_KERNELS_ONLY, *_when(profiled=_NEVER, trusted=_NEVER, calls=0, trips=_NEVER)))

@@ -14,6 +14,7 @@ TOO_MANY = "it goes wrong only when many methods are compiled"
 
 _MAX_METHODS = 5
 _ONLY = "-XX:CompileCommand=compileonly,"
+_OR = " or "
 _NO_METHOD = "no/such::method"
 
 
@@ -27,6 +28,15 @@ class Culprit:
     inlined: list[str] = field(default_factory=list)  # Callees without whose inlining it is right.
     cures: list[str] = field(default_factory=list)  # Flags that each make it right.
 
+    @property
+    def suspects(self) -> list[str]:
+        """Each overload by itself."""
+        return [method for named in (*self.methods, *self.inlined) for method in named.split(_OR)]
+
+
+def compiling_only(methods: Iterable[str]) -> list[str]:
+    return [_ONLY + each for each in dict.fromkeys(map(_pattern, methods))]
+
 
 def search(
     ran: Iterable[str], flags: Sequence[str], switches: Sequence[str], is_right: Callable[[list[str]], bool]
@@ -34,7 +44,7 @@ def search(
     """`ran` has the program's methods, and `is_right` runs it under some flags. `switches` may cure it."""
     overloads: dict[str, list[str]] = {}
     for method in sorted(ran):
-        overloads.setdefault("::".join(method.partition("(")[0].rsplit(".", 1)), []).append(method)
+        overloads.setdefault(_pattern(method), []).append(method)
     own = [flag for flag in flags if not flag.startswith(_ONLY)]
 
     @cache
@@ -48,10 +58,14 @@ def search(
     if len(inlined) == len(needed):  # They call each other.
         inlined = []
     return Culprit(
-        [" or ".join(overloads[it]) for it in needed if it not in inlined],
-        [" or ".join(overloads[it]) for it in inlined],
+        [_OR.join(overloads[it]) for it in needed if it not in inlined],
+        [_OR.join(overloads[it]) for it in inlined],
         [switch for switch in switches if passes(needed, switch)],
     )
+
+
+def _pattern(method: str) -> str:
+    return "::".join(method.partition("(")[0].rsplit(".", 1))
 
 
 def _fewest(suspects: tuple[str, ...], passes: Callable[[tuple[str, ...]], bool]) -> tuple[str, ...]:

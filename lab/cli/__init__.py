@@ -17,6 +17,8 @@ _COMMANDS = {
     "compare": ("lab.cli.compare:compare", "Measure a patch against its baseline."),
     "bisect": ("lab.cli.bisect:bisect", "Find the commit behind a regression."),
     "reproduce": ("lab.cli.reproduce:reproduce", "Compile one case here, just as a run did."),
+    "shrink": ("lab.cli.shrink:shrink", "Cut a job's failure or regression down to a small test."),
+    "repeat": ("lab.cli.shrink:repeat", "Run such a test here."),
     "corpus": ("lab.cli.corpus:app", "Store what patches are measured on."),
     "subject": ("lab.cli.subject:app", "Register compilers: git repositories, JDKs and commands."),
     "import": ("lab.cli.importing:import_results", "Store results that JMH, LNT or lit measured."),

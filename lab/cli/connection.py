@@ -20,7 +20,9 @@ from lab.service.nightly import bisections, schedules
 from lab.service.nightly.bisections import BisectRequest
 from lab.service.ops import startup
 from lab.service.records import transaction
+from lab.service.results import shrinks
 from lab.service.results.comparing import tune_collector
+from lab.service.results.shrinks import ShrinkReport, ShrinkRequest
 from lab.settings import settings
 
 if TYPE_CHECKING:
@@ -56,6 +58,22 @@ class LocalLab:
     def kit(self, run_id: int, case: str) -> bytes:
         with transaction() as session:
             return reproduction.pack(session, run_id, case)
+
+    def shrink(self, job_id: int, wanted: ShrinkRequest) -> ShrinkReport:
+        with transaction() as session:
+            return shrinks.start(session, job_id, wanted)
+
+    def shrink_report(self, job_id: int, wanted: ShrinkRequest) -> ShrinkReport:
+        with transaction() as session:
+            return shrinks.report(session, job_id, wanted)
+
+    def cancel_shrink(self, job_id: int, wanted: ShrinkRequest) -> ShrinkReport:
+        with transaction() as session:
+            return shrinks.cancel(session, job_id, wanted)
+
+    def shrunk_kit(self, job_id: int, wanted: ShrinkRequest) -> bytes:
+        with transaction() as session:
+            return shrinks.kit(session, job_id, wanted)
 
     def builds(self) -> list[BuildInfo]:
         with transaction() as session:

@@ -16,6 +16,7 @@ from lab.service.jobs.imports import ImportRequest
 from lab.service.jobs.reports import CorpusInfo, Report
 from lab.service.jobs.submission import JobRequest
 from lab.service.nightly.bisections import BisectRequest
+from lab.service.results.shrinks import ShrinkReport, ShrinkRequest
 from lab.subjects.corpus import files as any_files
 from lab.subjects.corpus import programs
 from lab.subjects.corpus.classpath import read_element, read_file
@@ -50,14 +51,7 @@ class RemoteLab:
         return Report.model_validate(self._call("POST", "bisections", json=request.model_dump())).job
 
     def report(self, job_id: int) -> Report:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while True:
-            try:
-                return Report.model_validate(self._call("GET", f"jobs/{job_id}"))
-            except Unreachable:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(RETRY_SECONDS)
+        return Report.model_validate(self._poll(f"jobs/{job_id}"))
 
     def cancel(self, job_id: int) -> None:
         self._call("POST", f"jobs/{job_id}/cancel")
@@ -78,6 +72,18 @@ class RemoteLab:
 
     def kit(self, run_id: int, case: str) -> bytes:
         return bytes(self._call("GET", f"runs/{run_id}/kit", params={"case": case}))
+
+    def shrink(self, job_id: int, wanted: ShrinkRequest) -> ShrinkReport:
+        return ShrinkReport(**self._call("POST", f"jobs/{job_id}/shrink", json=wanted.model_dump()))
+
+    def shrink_report(self, job_id: int, wanted: ShrinkRequest) -> ShrinkReport:
+        return ShrinkReport(**self._poll(f"jobs/{job_id}/shrink", **wanted.model_dump(exclude_none=True)))
+
+    def cancel_shrink(self, job_id: int, wanted: ShrinkRequest) -> ShrinkReport:
+        return ShrinkReport(**self._call("POST", f"jobs/{job_id}/shrink/cancel", json=wanted.model_dump()))
+
+    def shrunk_kit(self, job_id: int, wanted: ShrinkRequest) -> bytes:
+        return bytes(self._poll(f"jobs/{job_id}/shrink/kit", **wanted.model_dump(exclude_none=True)))
 
     def builds(self) -> list[BuildInfo]:
         return [*map(BuildInfo.model_validate, self._call("GET", "builds"))]
@@ -101,6 +107,16 @@ class RemoteLab:
         fields = request.model_dump(exclude_none=True)
         answer = self._call("POST", "imports", data=fields, files={"file": (file_name, data)})
         return Report.model_validate(answer), answer["new"]
+
+    def _poll(self, path: str, **query: str) -> Any:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            try:
+                return self._call("GET", path, params=query)
+            except Unreachable:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(RETRY_SECONDS)
 
     def _call(self, method: str, path: str, **content: Any) -> Any:
         timeout = httpx.Timeout(30 if method == "GET" else 600, connect=10)

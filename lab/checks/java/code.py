@@ -6,30 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from lab.checks.java.opcodes import ENDINGS, OPCODES
 from lab.checks.java.pool import Pool
 from lab.checks.java.types import prefix, slots
 
-_RELATIONS = ("eq", "ne", "lt", "ge", "gt", "le")
-# Runs of mnemonics, by the opcode of the first.
-_RUNS = {
-    0x01: "aconst_null iconst_-1 iconst_0 iconst_1 iconst_2 iconst_3 iconst_4 iconst_5",
-    0x10: "bipush sipush ldc ldc_w ldc2_w iload lload fload dload aload",
-    0x2E: " ".join(f"{type}aload" for type in "ilfdabcs") + " istore lstore fstore dstore astore",
-    0x4F: " ".join(f"{type}astore" for type in "ilfdabcs"),
-    0x57: "pop pop2 dup dup_x1 dup_x2 dup2 dup2_x1 dup2_x2",
-    0x60: " ".join(type + name for name in ("add", "sub", "mul", "div", "rem", "neg") for type in "ilfd"),
-    0x78: " ".join(type + name for name in ("shl", "shr", "ushr", "and", "or", "xor") for type in "il"),
-    0x84: "iinc " + " ".join(f"{a}2{b}" for a in "ilfd" for b in "ilfd" if a != b) + " i2b i2c i2s",
-    0x94: "lcmp fcmpl fcmpg dcmpl dcmpg",
-    0x99: " ".join(test + relation for test in ("if", "if_icmp") for relation in _RELATIONS),
-    0xA5: "if_acmpeq if_acmpne goto",
-    0xAA: "tableswitch lookupswitch ireturn lreturn freturn dreturn areturn return",
-    0xB2: "getstatic putstatic getfield putfield invokevirtual invokespecial invokestatic invokeinterface",
-    0xBB: "new newarray anewarray arraylength athrow checkcast instanceof monitorenter monitorexit wide",
-    0xC5: "multianewarray ifnull ifnonnull",
-}
-_OPCODES = {name: first + n for first, run in _RUNS.items() for n, name in enumerate(run.split())}
-_ENDINGS = {name for name in _OPCODES if name.endswith(("goto", "switch", "return", "throw"))}
 _SPARE_SLOTS = 4
 """Enough for the copies that any one node makes on the stack."""
 
@@ -75,10 +55,10 @@ class Code:
     def op(self, name: str, layout: str = "", *operands: int) -> None:
         if self._is_reachable:
             self.mnemonics.append(name)
-            self._bytes.append(_OPCODES[name])
+            self._bytes.append(OPCODES[name])
             if layout:
                 self._bytes += struct.pack(f">{layout}", *operands)
-            self._is_reachable = name not in _ENDINGS
+            self._is_reachable = name not in ENDINGS
 
     def push(self, *values: Value, above: int = 0) -> None:
         """Emit the operands of the next instruction, above so many slots that the caller has filled."""
@@ -126,7 +106,7 @@ class Code:
         if -128 <= amount < 128:
             self.op("iinc", "Bb", self._locals[name], amount)
         else:
-            self.op("wide", "BHh", _OPCODES["iinc"], self._locals[name], amount)
+            self.op("wide", "BHh", OPCODES["iinc"], self._locals[name], amount)
 
     @contextmanager
     def scope(self) -> Iterator[None]:

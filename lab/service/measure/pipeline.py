@@ -116,9 +116,10 @@ def has_room_for_aside(session: Session) -> bool:
     return session.scalars(select(func.count(Shard.id)).where(Shard.aside)).one() < MAX_ASIDES
 
 
-def queue_aside(session: Session, stage: type[Aside], run: Run, cases: list[Any]) -> None:
-    session.add(Shard(run_id=run.id, stage=stage.name, cases=cases, aside=True))
+def queue_aside(session: Session, stage: type[Aside], run: Run, cases: list[Any]) -> Shard:
+    session.add(shard := Shard(run_id=run.id, stage=stage.name, cases=cases, aside=True))
     fleet.wake(session)
+    return shard
 
 
 def _advance(session: Session, run: Run) -> None:

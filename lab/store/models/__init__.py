@@ -29,6 +29,7 @@ from lab.store.models.runs import (
     Status,
     StoredCount,
 )
+from lab.store.models.shrinks import Shrink
 
 __all__ = [
     "ACTIVE",
@@ -61,6 +62,7 @@ __all__ = [
     "Run",
     "Schedule",
     "Shard",
+    "Shrink",
     "SignIn",
     "SignInAttempt",
     "Status",

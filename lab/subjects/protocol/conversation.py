@@ -88,6 +88,14 @@ class Conversation:
         self.stop()
         self._scratch.cleanup()
 
+    def reopen(self, workload: Workload) -> None:
+        """For the built-in JIT, which takes a second `open`. The new files must be in `folder`."""
+        self._workload = workload
+        if self._process:
+            self._ask({"type": "open", **vars(workload)}, messages.Ready, _SLOW_REQUEST)
+        else:
+            self._start()
+
     def cases(self, *, osr: bool, own_tests: bool = False) -> messages.Cases:
         return self._ask({"type": "list", "osr": osr, "own_tests": own_tests}, messages.Cases, _SLOW_REQUEST)
 

@@ -6,7 +6,18 @@ from apiflask import APIFlask
 from flask import current_app, request
 
 from lab.errors import LabError
-from lab.web.api import accounts, corpora, findings, jobs, runs, schedules, status, subjects, tolerances
+from lab.web.api import (
+    accounts,
+    corpora,
+    findings,
+    jobs,
+    runs,
+    schedules,
+    shrinks,
+    status,
+    subjects,
+    tolerances,
+)
 
 # JSON is read whole, unlike a file. This leaves room for two uploads in base64, and a diff.
 MAX_JSON_BYTES = 128 * 2**20
@@ -22,7 +33,7 @@ def register(app: APIFlask) -> None:
         AUTO_OPERATION_ID=True,
         SECURITY_SCHEMES={"token": {"type": "http", "scheme": "bearer"}},
     )
-    for module in (jobs, findings, runs, corpora, tolerances, subjects, schedules, accounts, status):
+    for module in (jobs, findings, shrinks, runs, corpora, tolerances, subjects, schedules, accounts, status):
         app.register_blueprint(module.api, url_prefix="/api")
     app.spec_processor(_add_what_every_operation_shares)
     app.before_request(_limit_json)

@@ -11,7 +11,7 @@ from lab.service.catalog import patches, tolerances
 from lab.service.jobs import lists, reports
 from lab.service.nightly import bisections, nights
 from lab.service.records import ACTIVE, Comparison
-from lab.service.results import browsing, cases, comparisons, history
+from lab.service.results import browsing, cases, comparisons, history, shrinks
 from lab.service.results.browsing import Order
 from lab.service.triage import alerts
 from lab.web import charts, downloads
@@ -79,6 +79,7 @@ def case(job_id: int) -> str:
         candidate=candidate,
         moved=browsing.estimated_changes(comparison, name),
         command=command_for(job, corpus, name),
+        can_be_shrunk=shrinks.is_possible(db(), comparison, name),
         cause=Cause.ask_for(comparison, base, candidate),
         program=Program.ask_for(comparison, base, candidate),
         history=told_by,

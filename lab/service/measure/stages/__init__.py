@@ -10,6 +10,7 @@ from lab.service.measure.stages.naming import Naming
 from lab.service.measure.stages.profiling import Profiling
 from lab.service.measure.stages.repeating import Repeating
 from lab.service.measure.stages.running import Running
+from lab.service.measure.stages.shrinking import Shrinking
 from lab.service.measure.stages.stage import Stage
 from lab.service.measure.stages.timing import Timing
 
@@ -18,6 +19,6 @@ STAGES: dict[str, Stage] = {
     for stage in (
         *(Building(), Listing(), Profiling(), Measuring()),
         *(Repeating(), Checking(), Naming(), Counting(), Timing(), Running()),
-        Explaining(),
+        *(Explaining(), Shrinking()),
     )
 }

@@ -51,7 +51,7 @@ class Naming(ComparisonStage):
             base_id = session.get_one(Comparison, attempt.shard.comparison_id).base_id
             base = results.load_case(session, program, [base_id])[base_id]
         try:
-            return {"program": program, "culprit": asdict(_search(attempt, base))}
+            return {"program": program, "culprit": asdict(culprit_of(attempt, base))}
         except (NotFound, LabError) as error:
             return {"program": program, "why": gist(str(error))}
 
@@ -78,7 +78,8 @@ def _is_wrong(row: Change) -> bool:
     return row.kind == PROGRAM and row.status in (WRONG, CRASH)
 
 
-def _search(attempt: Attempt, base: CaseResult) -> Culprit:
+def culprit_of(attempt: Attempt, base: CaseResult) -> Culprit:
+    """`base` is the baseline's result for a program that the attempt's run gets wrong."""
     run, case = attempt.run, Case(case=base.case, kind=PROGRAM)
     launch, workload = workloads.of_run(run, attempt.report)
     expected = workloads.expected_output(run, case.case)

@@ -2,8 +2,8 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, ClassVar
 
 from sqlalchemy.exc import DBAPIError
@@ -39,6 +39,13 @@ class Attempt:
         """A pulse, with the end of a log for the job's page to show."""
         self._log = log or self._log
         self.pulse()
+
+    @contextmanager
+    def fenced(self) -> Iterator[Session]:
+        """A transaction in which to store something before the shard ends. It raises LeaseLost."""
+        with transaction() as session:
+            leases.renew(session, self._lease, self.cases_done, self._log)
+            yield session
 
     def pulse(self) -> None:
         """Call this often. It keeps the lease, or raises LeaseLost."""

@@ -1,0 +1,1 @@
+"""From a job's failed case to a small test: docs/shrinking.md."""
