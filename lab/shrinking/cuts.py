@@ -1,7 +1,7 @@
 """Edits that may make a method smaller. Some leave code that is wrong, which `editing` then refuses."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from lab.shrinking.classfile.constants import split
 from lab.shrinking.classfile.structures import TOP, Instruction, Type, Uninitialized, slots_of
@@ -10,6 +10,7 @@ from lab.shrinking.verifying import Flow
 
 Cut = Callable[[Flow], Iterator[Edit]]
 
+_FEW_TRIPS = 3
 _LONGEST_RUN = 3
 _LOCALS_TRIED = 3
 
@@ -23,6 +24,13 @@ def statements(flow: Flow, count: int) -> Iterator[Edit]:
     yield Edit([Splice(starts[max(len(starts) - count, 0)], end, returning(flow.method, _zero))])
     for stop in range(len(starts) - 1, 0, -count):
         yield Edit([Splice(starts[max(stop - count, 0)], starts[stop])])
+
+
+def bounds(flow: Flow) -> Iterator[Edit]:
+    """Make a counted loop short, which makes every later try quicker."""
+    for index, (bound, test) in enumerate(pairwise(flow.code.instructions)):
+        if bound.op == "const" and test.op.startswith("if_icmp"):
+            yield Edit([Splice(index, index + 1, [constant("I", _FEW_TRIPS)])])
 
 
 def handlers(flow: Flow) -> Iterator[Edit]:

@@ -48,11 +48,12 @@ class Reduction:
 
     def _coarsely(self) -> None:
         self._drop_unneeded()
+        self._cut(self._root, cuts.bounds)
         self._stub_methods()
-        for count in _STATEMENTS_AT_ONCE:
+        for cut in (cuts.bounds, *(partial(cuts.statements, count=it) for it in _STATEMENTS_AT_ONCE)):
             before = self._weight
             for method in self._all():
-                self._cut(method, partial(cuts.statements, count=count))
+                self._cut(method, cut)
             if self._weight < before:
                 self._drop_unneeded()
 

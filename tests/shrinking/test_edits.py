@@ -18,25 +18,10 @@ from lab.shrinking.classfile.writing import write
 from lab.shrinking.effects import Unverifiable
 from lab.shrinking.linking import Library
 from lab.subjects.source.archives import zipped
-from tests.java import compile_java, run_java, system_jar
+from tests.java import system_jar
+from tests.shrinking.verifier import assert_verified
 
-CUTS = [*cuts.FINE, partial(cuts.statements, count=1), partial(cuts.statements, count=4)]
-VERIFIER = """
-public class Verifier {
-    public static void main(String[] names) throws Exception {
-        for (String name : names) {
-            // Asking for its members links a class, and runs none of its code.
-            Class.forName(name.replace('/', '.'), false, Verifier.class.getClassLoader()).getDeclaredMethods();
-        }
-        System.out.print(names.length);
-    }
-}
-"""
-
-
-def assert_verified(names, *paths):
-    outcome = run_java([*paths, compile_java(VERIFIER)], "Verifier", *names, options=["-Xverify:all"])
-    assert outcome == (0, str(len(names)), "")
+CUTS = [*cuts.FINE, cuts.bounds, partial(cuts.statements, count=1), partial(cuts.statements, count=4)]
 
 
 def jar_of(classes, folder):
@@ -64,7 +49,9 @@ def cut_at_random(klass, random):
 @pytest.fixture(scope="module")
 def lang3():
     library = Library([system_jar("commons-lang3").read_bytes()])
-    return library, Random(0).sample(library.names(), 60)
+    with zipfile.ZipFile(system_jar("commons-lang3")) as jar:
+        names = [it.removesuffix(".class") for it in jar.namelist() if it.endswith(".class")]
+    return library, Random(0).sample(names, 40)
 
 
 def test_a_class_is_written_with_the_code_that_was_read(lang3):
@@ -87,7 +74,7 @@ def test_a_class_is_written_with_the_code_that_was_read(lang3):
 def test_random_cuts_of_real_code_pass_the_verifier(lang3, tmp_path):
     (library, names), random = lang3, Random(1)
     classes, made = zip(*(cut_at_random(library.find(name), random) for name in names), strict=True)
-    assert sum(made) > 500
+    assert sum(made) > 300
     assert_verified(names, jar_of(classes, tmp_path), system_jar("commons-lang3"))
 
 

@@ -40,6 +40,7 @@ class Probe:
     way: Way
     case: str
     flags: Sequence[str] = ()  # They follow each side's own.
+    arguments: Sequence[str] = ()  # Of a main class.
     metric: Metric | None = None  # With one, the failure is that it gets worse.
     is_beyond_tolerance: bool = False
 
@@ -107,7 +108,7 @@ class Bench:
         return None
 
     def _call(self, probe: Probe, files: "_Files", sought: _Filter) -> Failure | None:
-        reply = self._oracle.open(files, probe.flags).invent(probe.case, 1)
+        reply = self._oracle.open(probe, files).invent(probe.case, 1)
         if not (invented := calls.Calls(reply.calls, reply.outcomes)).arguments:
             raise SubjectError(f"the oracle found no way to call {probe.case}")
         found = sought(self._patch.call(probe, files, invented))
@@ -142,7 +143,7 @@ class _Side:
         self._subject, self._flags = subject, flags
         self._numbers = count()
 
-    def open(self, files: _Files, flags: Sequence[str], *programs: str) -> Conversation:
+    def open(self, probe: Probe, files: _Files) -> Conversation:
         folder = self._subject.folder
         for old in folder.glob("try-*"):
             old.unlink()
@@ -152,15 +153,19 @@ class _Side:
             with paths[-1].open("xb") as file:  # The subject can write here, so this follows no link.
                 file.write(data)
         jar, *profiles = paths
-        self._subject.reopen(Workload([jar], (), programs, [*self._flags, *flags], None, profiles))
+        workload = Workload([jar], flags=[*self._flags, *probe.flags], fresh_profiles=profiles)
+        if probe.way is Way.RUN:
+            arguments = {probe.case: probe.arguments} if probe.arguments else {}
+            workload = replace(workload, programs=[probe.case], arguments=arguments)
+        self._subject.reopen(workload)
         return self._subject
 
     def compile(self, probe: Probe, files: _Files) -> CaseResult:
         case = Case(case=probe.case)
-        return measuring.result_of(case, measuring.ask(self.open(files, probe.flags), case))
+        return measuring.result_of(case, measuring.ask(self.open(probe, files), case))
 
     def call(self, probe: Probe, files: _Files, invented: calls.Calls) -> Failure | None:
-        subject = self.open(files, probe.flags)
+        subject = self.open(probe, files)
         if checking.CALLS not in subject.capabilities():
             raise SubjectUnusable("a compiler is too old to call single methods")
         try:
@@ -189,7 +194,7 @@ class _Side:
 
     def run(self, probe: Probe, files: _Files, limit: float | None) -> tuple[Result, float]:
         """With the seconds that it took."""
-        subject, began = self.open(files, probe.flags, probe.case), time.monotonic()
+        subject, began = self.open(probe, files), time.monotonic()
         return subject.measure(probe.case, _patience(limit)), time.monotonic() - began
 
 

@@ -60,12 +60,13 @@ def leads(goal: Goal, corpus: Workload, blame: Callable[[], Culprit]) -> Iterato
     if goal.kind == CHECK:
         yield Lead(library, _call(check), symptom)
     elif goal.kind == PROGRAM:
-        yield from _of_program(Lead(library, Probe(Way.RUN, goal.case), symptom), blame)
+        running = Probe(Way.RUN, goal.case, arguments=corpus.arguments.get(goal.case, ()))
+        yield from _of_program(Lead(library, running, symptom), blame)
     else:
         recorded = corpus.recorded_profile.read_bytes() if corpus.recorded_profile else None
         yield Lead(
             library,
-            Probe(Way.COMPILE, goal.case, (), goal.metric, goal.is_beyond_tolerance),
+            Probe(Way.COMPILE, goal.case, metric=goal.metric, is_beyond_tolerance=goal.is_beyond_tolerance),
             None if goal.metric else failed(goal.status, goal.reason).symptom,
             profiles=profiles.read((path.read_bytes() for path in corpus.fresh_profiles), recorded),
         )
