@@ -50,6 +50,7 @@ class Findings:
     methods: int = 0  # Of the corpus, that were to be called. Each is one check.
     methods_checked: int = 0
     passed: dict[str, bool] = field(default_factory=dict)  # Of each batch that ran: whether nothing failed.
+    broken: list[str] = field(default_factory=list)  # Batches that the lab could not run to their end.
 
     @property
     def failed(self) -> int:
@@ -57,7 +58,8 @@ class Findings:
 
     def mends(self, earlier: "Findings") -> bool:
         """Whether each batch that showed one of those failures has run here, and passed."""
-        return all(self.passed.get(batch) for batch in batches_of(each.check for each in earlier.failures))
+        batches = batches_of(each.check for each in earlier.failures)
+        return all(self.passed.get(batch) and batch not in self.broken for batch in batches)
 
 
 def total(parts: Sequence[Findings]) -> Findings:
@@ -70,6 +72,7 @@ def total(parts: Sequence[Findings]) -> Findings:
         sum(part.methods for part in parts),
         sum(part.methods_checked for part in parts),
         {batch: all(it.passed.get(batch, True) for it in parts) for part in parts for batch in part.passed},
+        list(dict.fromkeys(batch for part in parts for batch in part.broken)),
     )
 
 

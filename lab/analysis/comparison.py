@@ -260,8 +260,9 @@ def excused(summary: Summary, *, accepted: Sequence[str] = (), restored: Sequenc
 
 def with_checks(summary: Summary, found: Findings) -> Summary:
     """Each group of failed checks counts as one case, which excusing the other failures did not cover."""
+    summary = replace(summary, gaps=gaps.merged([*summary.gaps, *gaps.unchecked(found.broken)]))
     if not found.failures:
-        return replace(summary, checks=found)
+        return replace(summary, verdict=_held_back(summary.verdict, summary.gaps), checks=found)
     return replace(
         summary,
         verdict=Verdict.REGRESSION,

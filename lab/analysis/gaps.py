@@ -22,6 +22,7 @@ class GapKind(StrEnum):
     LOST_METRIC = "lost_metric"
     CHANGED_UNIT = "changed_unit"
     CANNOT_RUN = "cannot_run"  # A program that fails on both sides.
+    NOT_CHECKED = "not_checked"  # A batch of checks that the lab could not run to its end.
     REMOVED = "removed"
     ADDED = "added"
     STILL_FAILING = "still_failing"  # Any other case that does.
@@ -73,6 +74,10 @@ def with_varying(rows: Iterable[Uncompared], programs: Iterable[str]) -> list[Un
 
 def untimed(metric: str, kind: GapKind, cases: Sequence[str]) -> list[Gap]:
     return [_gap(kind, cases, metric)] if cases else []
+
+
+def unchecked(batches: Sequence[str]) -> list[Gap]:
+    return [_gap(GapKind.NOT_CHECKED, batches, verdict=Verdict.INCONCLUSIVE)] if batches else []
 
 
 def of_cases(rows: Iterable[Uncompared]) -> list[Gap]:

@@ -84,12 +84,16 @@ class _Judge:
         failed = [
             check for program in self.programs for check in self._failed(program, self.reports[program])
         ]
-        before = self.summaries.run(self.baseline, self.batch.mode, [check.program for check in failed])
+        doubted = self.programs if self.batch.is_fresh else [check.program for check in failed]
+        before = self.summaries.run(self.baseline, self.batch.mode, doubted)
         old = {check for program, report in before.items() for check in self._failed(program, report)}
+        mended = sorted(map(self._name, old.difference(failed)))
         old |= {check for check in failed if _Check(check.program) in old}
         own, inherited = [it for it in failed if it not in old], [it for it in failed if it in old]
         unchecked = self._unchecked(set(failed))
         notes = [UNNAMED] * any(None in report.entered for report in self.reports.values())
+        if mended and self.batch.is_fresh:
+            notes.append(f"Failing under the baseline alone: {len(mended)}, from {mended[0]}.")
         return Findings(
             _size(self.programs) - unchecked.total(),
             dict(unchecked),

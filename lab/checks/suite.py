@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
@@ -42,6 +42,7 @@ class Batch:
     name: str
     mode: Mode
     programs: Callable[[], Iterable[Program]]
+    is_fresh: bool = False  # Then nothing is known of the baseline, which runs all of it too.
 
 
 def _edges(name: str, *generators: Callable[[], Iterable[Kernel]], mode: Mode = modes.EAGER) -> Batch:
@@ -92,7 +93,7 @@ def find(name: str) -> Batch | None:
     """One of BATCHES, or a mode and any first seed: `stressed-4000`."""
     parts = _SEEDED.fullmatch(name)
     seeded = (_seeded(mode, int(parts[2])) for mode in modes.TIERED if parts and mode.name == parts[1])
-    return BATCHES.get(name) or next(seeded, None)
+    return BATCHES.get(name) or next((replace(each, is_fresh=True) for each in seeded), None)
 
 
 def jar(programs: Iterable[Program], drivers: Iterable[Class]) -> bytes:

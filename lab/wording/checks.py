@@ -20,6 +20,8 @@ def coverage(found: Findings) -> str:
     if found.unchecked:
         reasons = "; ".join(f"{number:,} because {reason}" for reason, number in found.unchecked.items())
         sentences.append(f"Not checked: {reasons}.")
+    if found.broken:
+        sentences.append(f"Not run to their end: {', '.join(found.broken)}.")
     return " ".join([*sentences, *found.notes])
 
 

@@ -26,6 +26,8 @@ def describe(gap: Gap) -> str:
             return f"The unit of {_metric(gap)} changed, so it is not compared in {cases}: {names}."
         case GapKind.CANNOT_RUN:
             return f"{count(gap.count, 'program')} {why(gap.kind)}: {names}."
+        case GapKind.NOT_CHECKED:
+            return f"Some checks could not be run to their end: {names}."
         case GapKind.VARYING:
             programs = count(gap.count, "program")
             return f"The output of {programs} varies under the baseline, so it is not compared: {names}."
@@ -57,7 +59,7 @@ def in_brief(summary: Summary) -> Iterator[str]:
         yield f"Not compared: {' and '.join(counted)}."
     if failing := cases.still_failing - sum(gap.count for gap in programs):
         yield f"Neither side could measure {count(failing, 'other')}."
-    yield from (describe(gap) for gap in summary.gaps if gap.kind is GapKind.VARYING)
+    yield from (describe(gap) for gap in summary.gaps if gap.kind in (GapKind.NOT_CHECKED, GapKind.VARYING))
     if new := _metrics(summary, GapKind.NEW_METRIC):
         yield f"Only the patch reports {new}."
 

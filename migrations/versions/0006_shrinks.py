@@ -1,4 +1,4 @@
-"""The smallest test that has been found for a case of a job."""
+"""The smallest test that has been found for a case of a job, and what a job's checks covered."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,7 @@ down_revision = "0005"
 
 
 def upgrade() -> None:
+    op.add_column("jobs", sa.Column("checked", sa.Text(), nullable=True))
     op.create_table(
         "shrinks",
         sa.Column("id", sa.Integer(), nullable=False),

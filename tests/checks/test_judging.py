@@ -11,7 +11,7 @@ from lab.checks.java.places import Local
 from lab.checks.java.types import INT
 from lab.checks.judging import Report
 from lab.checks.kernels import Kernel, Parameter, Program, combinations
-from lab.checks.suite import Batch
+from lab.checks.suite import Batch, find
 from lab.compiler.vm.interpreter import arithmetic, linkers
 from tests.java import new_vm, run_main
 
@@ -46,14 +46,23 @@ def side(faults=None, entered=KERNELS, **instead):
     return run
 
 
-def judge(patch, baseline=None, oracle=None):
-    batch = Batch("small", modes.EAGER, lambda: PROGRAMS)
+def judge(patch, baseline=None, oracle=None, is_fresh=False):
+    batch = Batch("small", modes.EAGER, lambda: PROGRAMS, is_fresh)
     return judging.judge(batch, patch, baseline or side(), oracle or side(entered=[]))
 
 
 def test_a_right_patch_passes_and_costs_the_baseline_nothing():
     found = judge(side(), baseline=lambda *_: pytest.fail("the baseline ran"))
     assert (found.checked, found.unchecked, found.failures, found.inherited) == (5, {}, [], [])
+
+
+def test_fresh_seeds_run_under_the_baseline_even_where_the_patch_is_right():
+    found = judge(side(), baseline=side(WRONG_SUBTRACTION), is_fresh=True)
+    assert (found.failures, found.notes) == (
+        [],
+        ["Failing under the baseline alone: 1, from checks:small/Sums.k0.1."],
+    )
+    assert [find(name).is_fresh for name in ("profiled-0", "profiled-1000000")] == [False, True]
 
 
 def test_one_fault_is_one_group_shown_by_its_simplest_check():

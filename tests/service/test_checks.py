@@ -9,6 +9,7 @@ from lab.service.nightly import schedules
 from lab.service.triage import alerts, notifications
 from lab.store.models import AlertState, Job
 from lab.subjects.protocol.conversation import Conversation
+from lab.subjects.sandbox.process import SubjectError
 from lab.subjects.source import tree
 from lab.web.app import create_app
 from tests.scripted.fixtures import only_sqlite
@@ -45,7 +46,14 @@ def test_a_miscompile_is_one_failed_case_with_its_example_on_every_surface(scrip
     rendering.print_text(report)
     page = create_app().test_client().get(f"/jobs/{report.job}").text
     _, told = scripted_lab.call(lambda session: notifications._message(alerts.unresolved(session)[0]))
-    for surface in (capsys.readouterr().out, rendering.markdown(report).replace("\\", ""), page, told):
+    lists = (create_app().test_client().get(path).text for path in ("/", "/jobs", "/alerts", "/api/jobs"))
+    for surface in (
+        capsys.readouterr().out,
+        rendering.markdown(report).replace("\\", ""),
+        page,
+        told,
+        *lists,
+    ):
         assert line in surface
     assert f'id="{row.case}"' in page
     assert "<dt>Actual</dt><dd><code>73</code>" in page
@@ -97,6 +105,24 @@ def test_a_job_without_checks_says_so(scripted_lab, checkout, monkeypatch):
         "unchanged",
         "No code was checked. LAB_CHECKS left out all.",
     )
+
+
+@only_sqlite
+@pytest.mark.parametrize(
+    ("tuning", "verdict"), [(f"{RIGHT}  # Right.", "inconclusive"), (wrong(SMALL), "regression")]
+)
+def test_checks_that_break_down_allow_no_pass_and_hide_no_failure(
+    scripted_lab, checkout, monkeypatch, tuning, verdict
+):
+    def break_down(*_):
+        raise SubjectError("it went wrong")
+
+    monkeypatch.setenv("LAB_CHECKS", "calls ints")
+    monkeypatch.setattr(checking.judging, "judge", break_down)
+    report = scripted_lab.compare(diff=checkout.diff(RIGHT, tuning))
+    assert (report.verdict, report.checks.methods_checked) == (verdict, 4)
+    assert "Some checks could not be run to their end: ints." in report.headline
+    assert "Not run to their end: ints." in report.checks.line
 
 
 @only_sqlite

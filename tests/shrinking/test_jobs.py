@@ -36,7 +36,7 @@ public class Sums {
     }
     static int rare(int x) {
         int h = x + 1;
-        if (x == 321) h = h * 31 + new Square(x).area();
+        if (x % 16 == 9) h = h * 31 + new Square(x).area();
         return h / 3;
     }
     static long crashes(long x, Shape shape) {

@@ -9,6 +9,7 @@ from lab.errors import LabError
 from lab.store.columns import utcnow
 from lab.store.models import ACTIVE, Job, Status
 from lab.wording import headlines
+from lab.wording.checks import coverage
 
 COMPARE = "compare"  # The stage of a job whose runs have ended, until one of its own has begun.
 
@@ -49,10 +50,12 @@ class Outcome(NamedTuple):
     headline: str | None = None
     error: str | None = None
     stage: str | None = None
+    checked: str | None = None
 
     @classmethod
     def of(cls, summary: Summary, stage: str) -> "Outcome":
-        return cls(summary.verdict, headlines.headline(summary), stage=stage)
+        checked = coverage(summary.checks) if summary.checks else None
+        return cls(summary.verdict, headlines.headline(summary), stage=stage, checked=checked)
 
 
 def move(job: Job, event: Event, outcome: Outcome = Outcome()) -> None:  # noqa: B008
@@ -61,7 +64,7 @@ def move(job: Job, event: Event, outcome: Outcome = Outcome()) -> None:  # noqa:
     if job.status not in sources:
         raise LabError(f"Job {job.id} {refusal.format(status=job.status)}")
     job.status, job.finished_at = target, None if target in ACTIVE else utcnow()
-    job.verdict, job.headline, job.error, job.stage = outcome
+    job.verdict, job.headline, job.error, job.stage, job.checked = outcome
     # A later stage can add a regression, but undo none. So only that verdict is known before the end.
     if target in ACTIVE and outcome.verdict is not Verdict.REGRESSION:
         job.verdict = None

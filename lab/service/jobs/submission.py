@@ -162,7 +162,7 @@ def cancel(session: Session, job_id: int) -> Job:
     """A regression that it has found stays."""
     job = lock(session, Job, job_id)
     headline = job.headline if job.verdict is Verdict.REGRESSION else "The job was cancelled."
-    lifecycle.move(job, Event.CANCEL, Outcome(job.verdict, headline, stage=job.stage))
+    lifecycle.move(job, Event.CANCEL, Outcome(job.verdict, headline, stage=job.stage, checked=job.checked))
     runs.cancel_unwanted(session, job)
     return job
 

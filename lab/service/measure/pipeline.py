@@ -90,11 +90,13 @@ def conclude(session: Session, job: Job) -> ComparisonStage:
     assert isinstance(stage, ComparisonStage)
     for comparison in job.comparisons:
         own = [shard for shard in ended if shard.comparison_id == comparison.id]
-        if failed := next((shard for shard in own if shard.status is Status.FAILED), None):
-            notice = f"{comparison.candidate.corpus.label} was not {stage.left_undone}. {failed.output}"
+        outputs = [shard.output for shard in own if shard.status is Status.DONE]
+        if failed := [shard for shard in own if shard.status is Status.FAILED]:
+            notice = f"{comparison.candidate.corpus.label} was not {stage.left_undone}. {failed[0].output}"
             job.notices = [*job.notices, notice]
+            stage.conclude_in_part(session, comparison, outputs, [shard.cases for shard in failed])
         elif own:
-            stage.conclude(session, comparison, [shard.output for shard in own])
+            stage.conclude(session, comparison, outputs)
     for shard in ended:
         session.delete(shard)
     return stage

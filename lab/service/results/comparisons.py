@@ -14,7 +14,7 @@ from lab.service.catalog import subjects
 from lab.store import summaries
 from lab.store.models import ACTIVE, Bisection, Comparison, Job
 from lab.subjects.kinds.kind import Capability
-from lab.wording.checks import NOTHING, coverage
+from lab.wording.checks import NOTHING
 
 CASE, METRIC, BASE, CANDIDATE = map(Change._fields.index, ("case", "metric", "base", "candidate"))
 
@@ -38,8 +38,8 @@ def checks(job: Job) -> Findings | None:
 
 def checked(job: Job) -> str:
     """The line that stands beside its verdict."""
-    if found := checks(job):
-        return coverage(found)
+    if job.checked:
+        return job.checked
     if not subjects.can(job.patch.subject, Capability.CHECK):
         return f"{NOTHING} The lab cannot run its checks on {job.patch.subject.name}."
     return "The checks have not ended yet." if job.status in ACTIVE else NOTHING

@@ -88,6 +88,7 @@ class Job(Record):
     stage: Mapped[str | None] = mapped_column(String(20))  # That of its comparisons; None before them.
     verdict: Mapped[Verdict | None]
     headline: Mapped[str | None]  # The verdict in a sentence.
+    checked: Mapped[str | None]  # And what its checks covered, once they have ended.
     error: Mapped[str | None]
     finished_at: Mapped[datetime | None]
 

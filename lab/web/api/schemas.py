@@ -70,6 +70,7 @@ class Job(Output):
     status: Status
     verdict: Verdict | None
     headline: str | None
+    checked: str | None = Field(description="What its checks covered. Null if none have ended.")
     created_at: datetime
     finished_at: datetime | None
 

@@ -39,7 +39,7 @@ _FINDINGS = TypeAdapter(Findings)
 class Checking(ComparisonStage):
     name = "check"
     activity = "Checking"
-    left_undone = "checked"
+    left_undone = "checked in full"
     needs = Capability.CHECK
 
     def plan(self, session: Session, comparison: Comparison) -> Iterable[list[Any]]:
@@ -67,7 +67,14 @@ class Checking(ComparisonStage):
         return _FINDINGS.dump_python(found, mode="json")
 
     def conclude(self, session: Session, comparison: Comparison, outputs: Sequence[Any]) -> None:
-        left_out = Findings(notes=choice.for_job(session, comparison.job).notes)
+        self.conclude_in_part(session, comparison, outputs, [])
+
+    def conclude_in_part(
+        self, session: Session, comparison: Comparison, outputs: Sequence[Any], lost: Sequence[list[Any]]
+    ) -> None:
+        """What the other shards found still counts, but nothing passes with a part missing."""
+        broken = [calls.BATCH if isinstance(work, dict) else work for [work] in lost]
+        left_out = Findings(notes=choice.for_job(session, comparison.job).notes, broken=broken)
         found = checks.regrouped(checks.total([*map(_FINDINGS.validate_python, outputs), left_out]))
         called = [it.source for it in found.failures if calls.FAMILY in it.families and not it.is_crash]
         summary = with_miscompiled(with_checks(summaries.read(comparison), found), called)

@@ -102,6 +102,12 @@ class ComparisonStage(Stage):
     def conclude(self, session: Session, comparison: Comparison, outputs: Sequence[Any]) -> None:
         """Add what was found to the comparison."""
 
+    def conclude_in_part(
+        self, session: Session, comparison: Comparison, outputs: Sequence[Any], lost: Sequence[list[Any]]
+    ) -> None:
+        """In place of `conclude`, with the cases of each shard that failed."""
+        return
+
     def describe(self, cases_done: int) -> str:
         return self.activity
 
