@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks import commands, compiler, counts, shards, storing, year
-from benchmarks.mutants import score
+from benchmarks.mutants import score, shrinking
 from lab.subjects.sandbox import cpu
 
 BENCHMARKS = {
@@ -21,6 +21,7 @@ BENCHMARKS = {
     "guava": commands.compare_guava,
     "counts": counts.false_and_missed,
     "mutants": score.planted_faults,
+    "shrinking": shrinking.planted_faults,
     **compiler.BENCHMARKS,
 }
 

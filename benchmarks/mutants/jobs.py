@@ -52,7 +52,7 @@ def until_a_failure(first: Sequence[str], **request: object) -> Report:
 
 
 def _job(first: Sequence[str], **request: object) -> Report:
-    _LAB.call(_cancel_all)
+    _LAB.call(cancel_all)
     with mock.patch.dict(os.environ, LAB_CHECKS=" ".join([*first, "all"])):
         job = _LAB.submit(**request)
         while not (report := _LAB.report(job)).ended and not report.cases.failed:
@@ -61,7 +61,7 @@ def _job(first: Sequence[str], **request: object) -> Report:
     return report
 
 
-def _cancel_all(session: Session) -> None:
+def cancel_all(session: Session) -> None:
     for job in session.scalars(select(Job.id).where(Job.status.in_(ACTIVE))).all():
         submission.cancel(session, job)
 

@@ -9,7 +9,7 @@ from benchmarks.mutants.faults import SETS, BadFault, Fault, chosen
 from lab.analysis.cases import OK
 from lab.analysis.verdicts import Verdict
 
-_LIKELIEST = {
+LIKELIEST = {
     "parser": ["control", "rules", "surprises", "classes"],
     "types": ["classes", "ranges", "rules"],
     "rewrites": ["control", "ints", "ranges", "floats", "longs"],
@@ -42,7 +42,7 @@ def planted_faults(scratch: Path) -> None:
 
 def _what_catches(fault: Fault) -> str | None:
     """The first thing to fail. Others might have."""
-    report = jobs.until_a_failure(_LIKELIEST[fault.area], diff=fault.diff(), title=fault.name)
+    report = jobs.until_a_failure(LIKELIEST[fault.area], diff=fault.diff(), title=fault.name)
     if not report.cases.failed:
         assert not report.error, report.error
         return None

@@ -21,7 +21,7 @@ from tests.checks.test_planted import PLANTED
 from tests.compiler.sessions import needs_x86
 from tests.java import compile_java, run_java
 from tests.scripted.fixtures import Checkout, ScriptedLab
-from tests.shrinking.verifier import assert_verified
+from tests.shrinking.verifier import assert_folder_verified
 
 pytestmark = needs_x86
 
@@ -88,7 +88,7 @@ def shrunk(measured, case, folder):
     assert (found.status, found.error) == ("done", None)
     assert found.best.is_smallest
     kits.unpack(lab.call(shrinks.kit, report.job, wanted), folder)
-    assert_verified([str(it.relative_to(folder).with_suffix("")) for it in folder.rglob("*.class")], folder)
+    assert_folder_verified(folder)
     return found.best
 
 

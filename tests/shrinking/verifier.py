@@ -16,6 +16,10 @@ public class Verifier {
 """
 
 
+def assert_folder_verified(folder):
+    assert_verified([str(it.relative_to(folder).with_suffix("")) for it in folder.rglob("*.class")], folder)
+
+
 def assert_verified(names, *paths):
     outcome = run_java([*paths, compile_java(VERIFIER)], "Verifier", *names, options=["-Xverify:all"])
     assert outcome == (0, str(len(names)), "")
