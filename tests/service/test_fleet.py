@@ -2,7 +2,8 @@ from sqlalchemy import update
 
 from lab.service.measure import broker, fleet, leases
 from lab.store.models import Run, Worker
-from tests.scripted.fixtures import OFFERS
+from lab.subjects.sandbox.confinement import Isolation
+from tests.scripted.fixtures import OFFERS, only_sqlite
 
 
 def waiting():
@@ -49,3 +50,17 @@ def test_all_are_woken_for_a_build_that_only_some_workers_have(scripted_lab):
     assert woken_once_it_is_with("first") == 2
     lab.call(fleet.heartbeat, "second", 4)
     assert woken_once_it_is_with("first") == 8
+
+
+@only_sqlite
+def test_a_worker_without_a_sandbox_can_be_told_to_take_nothing(scripted_lab, monkeypatch):
+    monkeypatch.setenv("LAB_REQUIRE_SANDBOX", "true")
+    monkeypatch.setattr(fleet, "isolation", lambda: Isolation.NONE)
+    job = scripted_lab.submit(flags=["-XX:Rounds=2"], method="*.small")
+    scripted_lab.call(fleet.heartbeat, "bare", 2)
+    assert scripted_lab.work() == 0
+    assert "no worker that is up has a sandbox" in scripted_lab.report(job).progress.activity
+
+    monkeypatch.setattr(fleet, "isolation", lambda: Isolation.LANDLOCK)
+    scripted_lab.work()
+    assert scripted_lab.report(job).verdict == "unchanged"

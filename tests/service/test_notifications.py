@@ -11,6 +11,8 @@ from queue import Queue
 from threading import Thread
 
 import pytest
+from apprise import Apprise
+from apprise.plugins.slack import NotifySlack
 
 from lab.errors import LabError
 from lab.service.jobs import driver
@@ -31,6 +33,7 @@ def webhook():
             server.received.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             self.send_response(server.status)
             self.end_headers()
+            self.wfile.write(b"ok")  # As Slack does.
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.received, server.status, server.url = Queue(), 200, f"json://127.0.0.1:{server.server_port}/"
@@ -125,6 +128,20 @@ def test_beat_gets_past_dead_endpoints(scripted_lab, webhook, monkeypatch):
                 assert scripted_lab.compare(flags=["-XX:Rounds=2"], method="*.small").verdict == "unchanged"
             finally:
                 beat.kill()
+
+
+@only_sqlite
+def test_slack_gets_the_message_as_text(scripted_lab, webhook, monkeypatch):
+    url, stand_in = "slack://T0/B0/secret", f"http://127.0.0.1:{webhook.server_port}"
+    monkeypatch.setattr(NotifySlack, "webhook_url", stand_in)
+    assert Apprise.instantiate(url).webhook_url == stand_in  # Before anything is sent.
+    scripted_lab.call(alerts.raise_unsubmitted, scripted_lab.call(schedules.every)[0], "No ref <!channel>.")
+    for hours in (0, 1):
+        Endpoint(url, 1).deliver(utcnow() + timedelta(hours=hours))
+    [message] = webhook.received.queue
+    [told] = message["attachments"]
+    assert told["title"] == "jitlab: a schedule could not run"
+    assert told["text"] == "The schedule nightly could not run. No ref &lt;!channel&gt;."
 
 
 def test_a_wrong_url_is_named_without_its_secret(monkeypatch):

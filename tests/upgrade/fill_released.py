@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lab.service.work import work_once
 
-from lab.service import accounts, corpora, explanations, nights, startup
+from lab.service import accounts, alerts, corpora, explanations, nights, startup
 from lab.store.database import transaction
 from lab.subjects import source
 from lab.web.app import create_app
@@ -62,6 +62,11 @@ post("builds", json={"subject": "echo", "name": "old", "command": json.loads(sys
 post("schedules", json={"name": "echoes", "subject": "echo"})
 post("schedules/2/run")
 work()
+with transaction() as session:
+    leaver = accounts.add_user(session, "leaver", "submitter")
+    alerts.set_state(session, 2, "acknowledged", note="Mine", user=leaver)
+    link = accounts.new_login_link(session, accounts.admin(session))
+assert api.delete(f"/api/users/{leaver.id}").status_code == 204
 
 os.environ["LAB_TIMING_SECONDS"] = "300"
 timing = post("jobs", json={"flags": ["-XX:Rounds=2"]})["job"]
@@ -77,6 +82,12 @@ routes = [[rule.rule, sorted(rule.methods)] for rule in api.application.url_map.
 answers = {path: api.get(f"/api/{path}").json for path in paths}
 print(
     json.dumps(
-        {"token": token, "unfinished": [timing, queued, queued_build], "answers": answers, "routes": routes}
+        {
+            "token": token,
+            "link": link,
+            "unfinished": [timing, queued, queued_build],
+            "answers": answers,
+            "routes": routes,
+        }
     )
 )

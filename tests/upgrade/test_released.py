@@ -69,6 +69,14 @@ def test_a_released_lab_opens_whole(released, lab_environment, checkout, tmp_pat
     for page in ("", "history", "schedules", "subjects", "alerts", *(f"jobs/{job['id']}" for job in jobs)):
         assert api.get(f"/{page}").status_code == 200
     assert lab.call(accounts.sign_in, "viewer", "an old password", "here").role == "viewer"
+    assert lab.call(accounts.owner_of_link, before["link"]).name == "admin"
+    logs = {it["id"]: it["events"] for it in api.get("/api/alerts").json["items"] if it["events"]}
+    assert {
+        alert: [(it["user"]["name"], it["state"], it["note"]) for it in log] for alert, log in logs.items()
+    } == {
+        1: [("admin", "accepted", "Worth it")],
+        2: [("someone", "acknowledged", "Mine")],
+    }
 
     monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
     lab.work()

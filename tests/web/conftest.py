@@ -1,9 +1,11 @@
 import html
 import re
+from threading import Thread
 
 import pytest
 from flask.testing import FlaskClient
 from jinja2 import FileSystemBytecodeCache
+from werkzeug.serving import make_server
 
 from lab.service.ops import accounts
 from lab.store.database import transaction
@@ -66,3 +68,30 @@ def admin(visitor):
 @pytest.fixture
 def api(visitor):
     return visitor(Role.ADMIN, token=True)
+
+
+@pytest.fixture
+def server(app):
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    yield server
+    server.shutdown()
+
+
+@pytest.fixture
+def locale():
+    return "en-US"
+
+
+@pytest.fixture
+def page(chromium, server, admin, locale):
+    """Signed in as an admin."""
+    address, faults = f"http://127.0.0.1:{server.port}", []
+    with chromium.new_context(base_url=address, locale=locale) as context:
+        context.add_cookies([{"name": "jitlab", "value": admin.get_cookie("jitlab").value, "url": address}])
+        context.set_default_timeout(120_000)
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda it: it.url.startswith((address, "data:")) or faults.append(it.url))
+        yield page
+    assert faults == []

@@ -1,11 +1,9 @@
 """Pages that stay open while the lab changes, in a real browser."""
 
 import re
-from threading import Thread
 
 import pytest
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
 from lab.service.catalog import corpora
 from lab.service.jobs import submission
@@ -19,28 +17,10 @@ NO_PRUNING = "-XX:-ProfileExceptionHandlers"
 
 
 @pytest.fixture
-def server(app):
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-    yield server
-    server.shutdown()
-
-
-@pytest.fixture
-def page(chromium, server, admin):
-    """Signed in. Its timers run five times as fast, so that no test waits long for a refresh."""
-    address, faults = f"http://127.0.0.1:{server.port}", []
-    with chromium.new_context(base_url=address) as context:
-        context.add_cookies([{"name": "jitlab", "value": admin.get_cookie("jitlab").value, "url": address}])
-        context.add_init_script(
-            "const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 5)"
-        )
-        page = context.new_page()
-        page.set_default_timeout(120_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda it: it.url.startswith((address, "data:")) or faults.append(it.url))
-        yield page
-    assert faults == []
+def page(page):
+    """Its timers run five times as fast, so that no test waits long for a refresh."""
+    page.add_init_script("const wait = setTimeout; window.setTimeout = (then, ms) => wait(then, ms / 5)")
+    return page
 
 
 def test_a_note_and_a_search_outlast_timing(scripted_lab, page, monkeypatch):

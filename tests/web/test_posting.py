@@ -1,0 +1,240 @@
+"""What the server does for every form, with no help from a script."""
+
+import html
+import io
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from sqlalchemy import select
+
+import lab.web
+from lab.errors import Conflict
+from lab.service.catalog import corpora
+from lab.service.jobs import lists, stored_runs, submission
+from lab.service.nightly import schedules
+from lab.service.ops import accounts
+from lab.service.triage import alerts
+from lab.settings import settings
+from lab.store.models import AlertState, Base, Role
+from lab.web.display import command_for
+from lab.web.posting import drafts
+from tests.scripted.fixtures import PROGRAMS, only_sqlite, write_jar
+from tests.web.test_pages import crawl
+
+NO_PRUNING = "-XX:-ProfileExceptionHandlers"
+PASSWORD = "correct horse"
+
+
+def fields_of(page, button):
+    """The hidden and the kept fields of the first form that has that button."""
+    form = next(
+        it for it in re.findall("<form.*?</form>", page.text, re.DOTALL) if f">{button}</button>" in it
+    )
+    inputs = re.findall(r'<input type="(?:hidden|checkbox)"[^>]* name="(\w+)" value="([^"]*)"', form)
+    return {name: html.unescape(value) for name, value in inputs}
+
+
+def test_every_form_that_posts_has_a_ticket():
+    templates = (Path(lab.web.__file__).parent / "templates").rglob("*.html")
+    forms = [
+        it for path in templates for it in re.findall('(?s)<form[^>]*"post".*?</form>', path.read_text())
+    ]
+    assert len(forms) >= 3
+    assert [form for form in forms if "ticket(" not in form] == []
+
+
+def test_a_form_that_is_sent_many_times_at_once_takes_effect_once(scripted_lab, app, admin):
+    fields = fields_of(admin.get("/jobs/new"), "Measure") | {"flags": NO_PRUNING, "corpora": "programs"}
+
+    def send(**changed):
+        window = app.test_client()
+        window.set_cookie("jitlab", admin.get_cookie("jitlab").value)
+        return window.post("/jobs/new", data=fields | changed).location
+
+    with ThreadPoolExecutor(3) as pool:
+        assert [*pool.map(lambda _: send(), range(3))] == ["/jobs/1"] * 3
+    assert send(title="Gone back and edited") == "/jobs/2"
+
+
+@only_sqlite
+def test_a_second_post_gets_the_first_answer(scripted_lab, admin):
+    def twice(page, button, action=None, **typed):
+        fields = fields_of(admin.get(page), button) | typed
+        first, second = (admin.post(action or page, data=fields) for _ in "12")
+        assert first.status_code < 400, first.words
+        assert (first.status, first.location, first.text) == (second.status, second.location, second.text)
+        return second
+
+    scripted_lab.submit(flags=[NO_PRUNING])
+    twice("/jobs/1", "Cancel", "/jobs/1/cancel")
+    twice("/jobs/1", "Retry", "/jobs/1/retry")
+    scripted_lab.work()
+    assert twice("/runs", "Compare", base=3, candidate=4).location == "/jobs/2"
+    assert twice("/schedules", "Run now", "/schedules/1/run").location == "/jobs/3"
+    twice("/schedules/1", "Save", name="n", cron="0 3 * * *", time_zone="UTC", ref="HEAD", corpora="programs")
+    token = re.search(r"lab_\w{48}", twice("/tokens", "Issue token", name="CI").text)[0]
+    assert len(admin.get("/api/tokens").json) == 1
+    link = re.search(r"/welcome/[\w-]+", twice("/users", "Add user", name="new", role="viewer").text)[0]
+
+    tables = Base.metadata.sorted_tables
+    stored = scripted_lab.call(lambda session: str([session.execute(select(it)).all() for it in tables]))
+    assert (token in stored, link[9:] in stored) == (False, False)
+
+    twice(link, "Set password and sign in", password=PASSWORD)
+    fields = fields_of(admin.get("/password"), "Change password") | {
+        "current": PASSWORD,
+        "password": "another one",
+    }
+    before = admin.get_cookie("jitlab").value
+    for _ in "12":  # As a browser does that drops the first answer.
+        admin.set_cookie("jitlab", before)
+        assert "Your password is changed" in admin.post("/password", data=fields, follow_redirects=True).words
+    assert admin.get("/tokens").status_code == 200
+
+
+@only_sqlite
+def test_an_answer_is_repeated_to_no_other_browser_and_not_after_signing_out(app, admin):
+    fields = fields_of(admin.get("/tokens"), "Issue token") | {"name": "CI"}
+    assert "lab_" in admin.post("/tokens", data=fields).text
+    assert app.test_client().post("/tokens", data=fields).location.startswith("/sign-in")
+    admin.submit("/sign-out")
+    assert admin.post("/tokens", data=fields).location.startswith("/sign-in")
+
+
+@only_sqlite
+def test_a_cookie_from_before_signing_out_is_worth_nothing_and_no_poll_sets_one(admin):
+    admin.get("/")
+    assert "Set-Cookie" not in admin.get("/").headers
+    before = admin.get_cookie("jitlab").value
+    admin.submit("/sign-out")
+    admin.set_cookie("jitlab", before)
+    assert (admin.get("/users").status_code, admin.get("/api/users").status_code) == (302, 401)
+
+
+@only_sqlite
+def test_a_draft_is_for_its_user_alone_and_holds_no_password(admin, visitor):
+    job = fields_of(admin.get("/jobs/new"), "Measure") | {"title": "My secret plan", "csrf_token": "old"}
+    password = fields_of(admin.get("/password"), "Change password") | {
+        "password": PASSWORD,
+        "csrf_token": "old",
+    }
+    way_back = admin.post("/jobs/new", data=job).location
+    assert admin.post("/password", data=password).location == "/password"
+    assert "My secret plan" in admin.get(way_back).text
+    assert "My secret plan" not in visitor(Role.ADMIN).get(way_back).text
+    assert len([*settings().home.glob("drafts/*/*")]) == 1
+
+    for number in range(drafts.MOST_FOR_A_USER + 1):
+        admin.post("/jobs/new", data=job | {"title": number})
+    assert len([*settings().home.glob("drafts/*/*")]) == drafts.MOST_FOR_A_USER
+
+
+@only_sqlite
+def test_a_form_does_not_go_on_without_a_file_that_is_no_longer_kept(scripted_lab, admin, checkout):
+    upload = io.BytesIO(checkout.diff("= 4", "= 8").encode()), "my.diff"
+    fields = fields_of(admin.get("/jobs/new"), "Measure") | {"corpora": "programs"}
+    refused = admin.post("/jobs/new", data=fields | {"flags": "-XX:Round=2", "diff_file": upload})
+    shutil.rmtree(settings().home / "drafts")
+    mended = fields_of(refused, "Measure") | {"corpora": "programs", "flags": "-XX:Rounds=2"}
+    assert "my.diff is no longer kept" in admin.post("/jobs/new", data=mended).words
+    assert scripted_lab.call(lists.recent).total == 0
+
+
+@only_sqlite
+def test_a_stale_page_reaches_no_later_user_or_schedule(scripted_lab, admin):
+    admin.submit("/users", name="leaver", role="viewer")
+    stale = fields_of(admin.get("/users"), "Set") | {"role-2": "admin"}
+    admin.submit("/users/2/remove")
+    admin.submit("/users", name="newcomer", role="viewer")
+    assert "A row that you edited has been removed" in admin.post("/users", data=stale).words
+    assert admin.submit("/users/2/role", role="admin").status_code == 404
+    assert {it.name: it.role for it in scripted_lab.call(accounts.users)}["newcomer"] == "viewer"
+
+    scripted_lab.call(schedules.delete, 1)
+    assert scripted_lab.call(schedules.save, schedules.ScheduleRequest()).id == 2
+
+
+@only_sqlite
+def test_a_schedule_that_changes_while_it_is_being_saved_is_a_conflict(scripted_lab):
+    seen = scripted_lab.call(schedules.request_of, 1)
+    scripted_lab.call(schedules.save, seen.model_copy(update={"enabled": False}), 1)
+    with pytest.raises(Conflict):
+        scripted_lab.call(schedules.save, seen, 1, seen=seen)
+
+
+def test_an_alerts_log_only_grows(scripted_lab, checkout, admin, visitor, api):
+    for old, new in (("What", "All"), ("= 4", "= 8")):
+        checkout.edit(old, new)
+        checkout.commit("Change")
+        scripted_lab.call(schedules.run_now, 1)
+        scripted_lab.work()
+    leaver = visitor(Role.SUBMITTER)
+    leaver.submit("/alerts/1", state="acknowledged", note="Looking")
+    admin.submit("/alerts/1", state="acknowledged", note="From an old form")
+    noted = api.patch("/api/alerts/1", json={"state": "acknowledged", "note": "From a script"}).json
+    assert (noted["note"], noted["set_by"]["name"]) == ("From a script", "submitter-2")
+    assert api.delete(f"/api/users/{noted['set_by']['id']}").status_code == 204
+    checkout.edit("= 8", "= 4")
+    checkout.commit("Take it back")
+    scripted_lab.call(schedules.run_now, 1)
+    scripted_lab.work()
+
+    [alert] = api.get("/api/alerts").json["items"]
+    assert [(it["user"] and it["user"]["name"], it["state"], it["note"]) for it in alert["events"]] == [
+        ("submitter-2", "acknowledged", "Looking"),
+        ("admin-0", None, "From an old form"),
+        ("admin-1", None, "From a script"),
+        (None, "recovered", "Job 3 no longer shows it."),
+    ]
+    assert "Set to acknowledged by submitter-2 (removed)" in admin.get("/jobs/2").words
+    with pytest.raises(Conflict, match="the lab has set this alert to recovered"):
+        scripted_lab.call(alerts.set_state, 1, AlertState.ACCEPTED, events_seen=3)
+
+
+@only_sqlite
+def test_only_an_admin_adds_a_corpus_to_a_schedule(scripted_lab, visitor, api, tmp_path):
+    jar, submitter = write_jar(tmp_path / "a.jar", PROGRAMS), visitor(Role.SUBMITTER, token=True)
+
+    def upload(client, **more):
+        fields = {"name": "mine", "classes": (io.BytesIO(jar.read_bytes()), "a.jar"), **more}
+        return client.post("/api/corpora", data=fields).status_code
+
+    assert upload(submitter, nightly="true") == 403
+    assert [it.name for it in scripted_lab.call(corpora.newest_versions)] == ["programs"]
+    assert (upload(submitter), upload(api, nightly="true")) == (201, 201)
+    assert "every night" not in visitor(Role.SUBMITTER).get("/upload").words
+
+
+@pytest.mark.parametrize("role", [Role.VIEWER, Role.SUBMITTER])
+@only_sqlite
+def test_no_link_or_button_leads_to_what_the_role_may_not_do(scripted_lab, app, visitor, role):
+    if role is Role.SUBMITTER:
+        scripted_lab.compare(flags=[NO_PRUNING], method="*.guarded")
+    browser = visitor(role)
+    pages = crawl(browser)  # Which fails at a link that is refused.
+    actions = {it for page in pages if page.words for it in re.findall('"post" action="([^"]*)', page.text)}
+    assert [action for action in actions if browser.post(action).status_code == 403] == []
+
+
+@only_sqlite
+def test_a_job_is_asked_for_again_with_its_baselines_diff(scripted_lab, admin, checkout):
+    for size in (8, 6):
+        scripted_lab.compare(diff=checkout.diff("= 4", f"= {size}"), method="*.large")
+    job = scripted_lab.call(stored_runs.compare, 1, 3).id
+    first = scripted_lab.report(job)
+    like = scripted_lab.call(lambda session: submission.request_like(session, lists.find(session, job)))
+    assert "+EXPANSION = 8" in admin.get(f"/jobs/new?like={job}").words
+    page = admin.submit("/jobs/new", **like.model_dump(exclude_defaults=True))
+    scripted_lab.work()
+    again = scripted_lab.report(int(page.request.path.rpartition("/")[2]))
+    assert (again.patch, again.baseline, again.verdict) == (first.patch, first.baseline, "improvement")
+
+    def command(session):
+        found = lists.find(session, job)
+        return command_for(found, found.comparisons[0].candidate.corpus, "p/Util.large()V")
+
+    assert "--diff job-3.diff --base-diff job-3-baseline.diff" in scripted_lab.call(command)
+    assert admin.get("/jobs/3/baseline-diff").text == admin.get("/jobs/1/diff").text
