@@ -9,7 +9,7 @@ import typer
 
 from lab.cli.connection import connect
 from lab.cli.rendering import printable
-from lab.service.catalog.corpora import CorpusRequest
+from lab.service.catalog.corpora import CorpusRequest, everyday
 from lab.service.catalog.names import check_name
 from lab.service.jobs.reports import CorpusInfo
 from lab.subjects.hotspot import recording
@@ -20,6 +20,7 @@ _WARNINGS = 20
 
 Name = Annotated[str, typer.Argument(help="A name used again makes a new version.")]
 Osr = Annotated[bool, typer.Option("--osr", help="Make each loop entry a case too.")]
+JdkOrOwn = Annotated[Path | None, typer.Option(metavar="FOLDER", help="[default: that of java on the PATH]")]
 Nightly = Annotated[bool, typer.Option("--nightly", help="Measure it every night.")]
 
 app = typer.Typer(no_args_is_help=True)
@@ -40,12 +41,23 @@ def add(
     files: Annotated[
         bool, typer.Option("--files", help="PATH is a folder of any files, for a subject that reads those.")
     ] = False,
+    jdk: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Store this JDK's class library, and run on it.")
+    ] = None,
     osr: Osr = False,
     nightly: Nightly = False,
 ) -> None:
     """Store a corpus."""
-    request = CorpusRequest(name, _split(path), _split(classpath), main or [], profile, osr, files)
+    request = CorpusRequest(
+        name, _split(path), _split(classpath), main or [], profile, osr, files, jdk and jdk.expanduser()
+    )
     _print(connect().add_corpus(request, nightly=nightly))
+
+
+@app.command()
+def add_everyday(jdk: JdkOrOwn = None, nightly: Nightly = False) -> None:
+    """Store the bundled corpus `everyday`, whose programs run on a JDK's class library."""
+    _print(connect().add_corpus(everyday((Jdk.at(jdk) if jdk else Jdk.on_path()).home), nightly=nightly))
 
 
 @app.command()
@@ -75,9 +87,7 @@ def record(
 def add_jdk(
     name: Name,
     module: Annotated[str, typer.Argument(help="Such as java.base or jdk.compiler.")],
-    jdk: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="[default: that of java on the PATH]")
-    ] = None,
+    jdk: JdkOrOwn = None,
     osr: Osr = False,
     nightly: Nightly = False,
 ) -> None:

@@ -77,10 +77,14 @@ def _split(words: list[str], what: str) -> tuple[str, list[str]]:
     return plain[0], flags
 
 
-def _open(words: list[str], dependencies: str, profile: Path | None) -> Cases:
+def _open(words: list[str], dependencies: str, profile: Path | None, jdk: Path | None = None) -> Cases:
     path, flags = _split(words, "PATH")
     return Cases(
-        split_path(path), split_path(dependencies), Flags([*MEASURING_FLAGS, *flags]), Profiles.load(profile)
+        split_path(path),
+        split_path(dependencies),
+        Flags([*MEASURING_FLAGS, *flags]),
+        Profiles.load(profile),
+        jdk,
     )
 
 
@@ -116,10 +120,11 @@ def measure(
     method: Glob = None,
     profile: ProfileFile = None,
     classpath: Dependencies = "",
+    jdk: Jdk = None,
     osr: Annotated[bool, typer.Option("--osr", help="Add a case for each loop entry.")] = False,
 ) -> None:
     """Compile every method with code, and print a JSON line for each."""
-    cases = _open(words, classpath, profile)
+    cases = _open(words, classpath, profile, jdk)
     for case in _chosen(cases, method, osr):
         with redirect_stdout(sys.stderr):  # What a flag prints must not come between the JSON lines.
             report = _in_time(case.name, partial(cases.measure, case))
@@ -138,13 +143,14 @@ def dump(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write all phases as one page.")] = None,
     profile: ProfileFile = None,
     classpath: Dependencies = "",
+    jdk: Jdk = None,
 ) -> None:
     """Print the IR after a phase, or the disassembly."""
     if phase is not None and phase not in PHASES:
         raise InputError(f"unknown phase {phase!r}: choose one of {', '.join(PHASES)}")
     if phase and html:
         raise InputError("the page holds every phase: give --phase or --html, not both")
-    compilations = _compilations(_open(words, classpath, profile), method)
+    compilations = _compilations(_open(words, classpath, profile, jdk), method)
     if html:
         _write_page(html, list(islice(compilations, MAX_CASES_A_PAGE + 1)), _split(words, "PATH")[1])
         return

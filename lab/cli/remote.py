@@ -18,7 +18,7 @@ from lab.service.jobs.submission import JobRequest
 from lab.service.nightly.bisections import BisectRequest
 from lab.service.results.shrinks import ShrinkReport, ShrinkRequest
 from lab.subjects.corpus import files as any_files
-from lab.subjects.corpus import programs
+from lab.subjects.corpus import library, programs
 from lab.subjects.corpus.classpath import read_element, read_file
 
 # A job outlasts a restart of the dashboard, so waiting for one should too.
@@ -60,6 +60,8 @@ class RemoteLab:
         files = [*_parts("classes", request.classes, request.files), *_parts("classpath", request.classpath)]
         if request.profile:
             files.append(("profile", (request.profile.name, read_file(request.profile))))
+        if request.jdk:
+            files.append(("library", (f"jdk{library.SUFFIX}", library.read(request.jdk))))
         fields = {
             "name": request.name,
             "mains": " ".join(commands := programs.of_commands(request.mains)),

@@ -23,10 +23,10 @@ from lab.compiler.irtest.catalog import Catalog
 from lab.compiler.irtest.discovery import SUFFIX
 from lab.compiler.irtest.runner import warmed_up
 from lab.compiler.model.profiles import Profiles
-from lab.compiler.vm.vm import MAIN
+from lab.compiler.vm.vm import main_method
 
 PROTOCOL = 1
-CAPABILITIES = ["arguments", "call", "count", "explain_programs"]
+CAPABILITIES = ["arguments", "call", "count", "explain_programs", "library"]
 
 
 def source_hash() -> str:
@@ -74,15 +74,15 @@ class Subject:
         recorded = request.get("recorded_profile")
         profiles = Profiles.load(Path(recorded) if recorded else None, paths("fresh_profiles"))
         flags = Flags([*MEASURING_FLAGS, *request.get("flags", ())])
-        self.cases = Cases(paths("classes"), paths("classpath"), flags, profiles)
+        library = Path(request["library"]) if request.get("library") else None
+        self.cases = Cases(paths("classes"), paths("classpath"), flags, profiles, library)
         self.tests = Catalog(self.cases.class_paths, flags)
-        self.caller = Caller(self.cases.class_paths, flags)
+        self.caller = Caller(self.cases.class_paths, flags, self.cases.library)
         self.programs = request.get("programs") or []
         self.arguments = request.get("arguments") or {}
+        hierarchy = self.cases.context.hierarchy
         for program in self.programs:
-            main = self.cases.context.hierarchy.require(program).find_method(*MAIN)
-            if not (main and main.is_static):
-                raise InputError(f"class {program} has no method `static void main(String[])`")
+            main_method(hierarchy, hierarchy.require(program))
         return {"type": "ready"}
 
     def list_cases(self, request: Report) -> Report:
@@ -166,7 +166,15 @@ class Subject:
     def _machine(self, interpret_only: bool) -> Machine:
         collect_if_due()
         paths, flags = self.cases.class_paths, self.cases.context.flags
-        return Machine(paths, flags, io.StringIO(), sys.stderr, interpret_only=interpret_only, counting=True)
+        return Machine(
+            paths,
+            flags,
+            io.StringIO(),
+            sys.stderr,
+            library=self.cases.library,
+            interpret_only=interpret_only,
+            counting=True,
+        )
 
 
 def _described(shown: Explanation) -> Report:

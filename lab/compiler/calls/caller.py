@@ -16,12 +16,12 @@ from lab.compiler.driver.tier import CompilingTier
 from lab.compiler.errors import InputError
 from lab.compiler.flags import Flags
 from lab.compiler.model.hierarchy import Hierarchy
-from lab.compiler.vm import CORE_LIBRARY
 from lab.compiler.vm.activations import Activation, Slots, Throw
 from lab.compiler.vm.compiled.processor import can_run_compiled_code
 from lab.compiler.vm.heap import HeapFull
 from lab.compiler.vm.interpreter.frame import Frame
 from lab.compiler.vm.interpreter.tier import Tier
+from lab.compiler.vm.jdk.vm import JdkVM
 from lab.compiler.vm.natives import Exit
 from lab.compiler.vm.objects import Unsupported
 from lab.compiler.vm.vm import VM
@@ -76,8 +76,8 @@ class _RepeatableVM(VM):
 
 
 class Caller:
-    def __init__(self, class_paths: Sequence[ClassPath], flags: Flags) -> None:
-        self._hierarchy, self._flags = Hierarchy(ClassPath([CORE_LIBRARY]), *class_paths), flags
+    def __init__(self, class_paths: Sequence[ClassPath], flags: Flags, library: ClassPath) -> None:
+        self._hierarchy, self._flags = Hierarchy(library, *class_paths), flags
         self._is_usable = cache(self._initializes)
 
     def invent(self, named: Method) -> Report:
@@ -113,7 +113,7 @@ class Caller:
         return returning + throwing[:1]
 
     def _initializes(self, class_name: str) -> bool:
-        """Not if the core library has a class of that name, which the VM would run instead."""
+        """Not if the library has a class of that name, which the VM would run instead."""
         with self._new_vm() as vm, suppress(*_UNFINISHED):
             initialize(vm, vm.load(class_name))
             return self._hierarchy.class_paths[0].find(class_name) is None
@@ -124,7 +124,8 @@ class Caller:
 
     def _new_vm(self) -> closing[VM]:
         collect_if_due()
-        vm = _RepeatableVM(self._hierarchy, self._flags, io.StringIO(), io.StringIO())
+        make = JdkVM if self._hierarchy.library else _RepeatableVM  # The first has a fixed clock.
+        vm = make(self._hierarchy, self._flags, io.StringIO(), io.StringIO())
         vm.tier = _Budget()
         return closing(vm)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from lab.compiler.classfile.classpath import ClassPath, Skipped
 from lab.compiler.classfile.structures import ClassFile, Code, Method
+from lab.compiler.driver.machine import class_library
 from lab.compiler.driver.pipeline import Compilation, case_name
 from lab.compiler.errors import Bailout, ClassFormatError, InputError
 from lab.compiler.flags import Flags
@@ -16,7 +17,6 @@ from lab.compiler.frontend.blocks import loop_entries
 from lab.compiler.model.context import Context
 from lab.compiler.model.hierarchy import Hierarchy
 from lab.compiler.model.profiles import Profiles
-from lab.compiler.vm import CORE_LIBRARY
 
 MEASURING_FLAGS = ("-XX:VerifyIterativeGVN=1111",)
 """A patch's own flags come after these."""
@@ -37,11 +37,17 @@ class Case(NamedTuple):
 
 class Cases:
     def __init__(
-        self, classes: Sequence[Path], dependencies: Sequence[Path], flags: Flags, profiles: Profiles
+        self,
+        classes: Sequence[Path],
+        dependencies: Sequence[Path],
+        flags: Flags,
+        profiles: Profiles,
+        jdk: Path | None = None,
     ) -> None:
+        self.library = class_library(jdk)
         self.class_paths = ClassPath(classes), ClassPath(dependencies)
-        # The core library comes last, so that a JDK's own classes can be measured.
-        self.context = Context(Hierarchy(*self.class_paths, ClassPath([CORE_LIBRARY])), profiles, flags)
+        # The library comes last, so that a JDK's own classes can be measured.
+        self.context = Context(Hierarchy(*self.class_paths, self.library), profiles, flags)
 
     def all(self, osr: bool = False) -> Iterator[Case | Skipped]:
         for file in self.class_paths[0].classes():

@@ -62,7 +62,7 @@ class CompilingTier(Tier):
         if frame.stack or not (code := self.code_for(method, bci)):
             return None
         # A stack overflow at the entry would skip the handlers of the frame that is replaced.
-        has_room = self.stack.top() - self.processor.stack_limit > code.frame_size + SMALL_FRAME
+        has_room = self.stack.has_room(code.frame_size + SMALL_FRAME)
         if not has_room or len(frame.locks) != method.is_synchronized + monitors_held(method.code, bci):
             return None
         live = analysed(method.code, bci, 0)[1].kinds_before(bci)

@@ -1,7 +1,7 @@
 """The arena. Objects grow up from the thread's state, and the runtime's own memory down from the top."""
 
 import mmap
-from typing import Any
+from typing import Any, NamedTuple
 
 from lab.compiler.errors import InputError
 from lab.compiler.model.layout import (
@@ -25,6 +25,12 @@ _HEADROOM = 128 << 10
 
 class HeapFull(Exception):
     """The VM turns this into an OutOfMemoryError."""
+
+
+class HeapImage(NamedTuple):
+    objects: bytes
+    reserved: bytes
+    hashes: int
 
 
 class Heap:
@@ -60,6 +66,14 @@ class Heap:
     @property
     def held_locks(self) -> int:
         return int(self.words[_HELD_LOCKS])
+
+    def image(self) -> HeapImage:
+        return HeapImage(self.arena[: self.words[_POINTER]], self.arena[self._top :], self._hashes)
+
+    def restore(self, image: HeapImage) -> None:
+        """For a new heap, of the size of the one that gave the image."""
+        self._top, self._hashes = len(self.arena) - len(image.reserved), image.hashes
+        self.arena[: len(image.objects)], self.arena[self._top :] = image.objects, image.reserved
 
     def reserve(self, size: int) -> int:
         """Zeroed memory that holds no object, aligned to 16 bytes."""

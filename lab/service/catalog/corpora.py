@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from lab.store import blobs
 from lab.store.database import get, transaction, upsert
 from lab.store.models import Corpus
 from lab.subjects.contents import identify
-from lab.subjects.corpus import files
+from lab.subjects.corpus import files, library
 from lab.subjects.corpus.classpath import Element, read_element, read_file
 from lab.subjects.corpus.programs import of_commands, words
 from lab.subjects.kinds import jit
@@ -28,7 +28,7 @@ from lab.subjects.sandbox.machine import MachineFault
 from lab.subjects.sandbox.process import SubjectError
 from lab.subjects.source.tree import Source
 
-BUNDLED = "programs"
+BUNDLED, EVERYDAY = "programs", "everyday"
 BUNDLED_JAR = Path(__file__).resolve().parents[2] / "corpora/programs.jar"
 
 
@@ -43,6 +43,7 @@ class CorpusRequest:
     profile: Path | None = None
     osr: bool = False
     files: bool = False  # `classes` is one folder or zip of any files, for a subject that reads those.
+    jdk: Path | None = None  # Its folder, or its packed library.
 
 
 def add(session: Session, request: CorpusRequest) -> Corpus:
@@ -63,15 +64,19 @@ def add(session: Session, request: CorpusRequest) -> Corpus:
     }
     if arguments := _arguments(commands, classes):  # A corpus with none keeps the digest that it has.
         content["arguments"] = arguments
+    packed = library.read(request.jdk) if request.jdk else None
+    if packed is not None:
+        content["library_blob"] = sha256(packed).hexdigest()
     digest = identify(content)
     with transaction() as own:  # Listing is slow, so the caller's transaction must not have begun.
         newest = _newest(own, request.name)
     if newest and newest.digest == digest:
         return get(session, Corpus, newest.id)
 
-    listing = listing or _list_cases(request, classes, dependencies, programs)
+    listing = listing or _list_cases(request, classes, dependencies, programs, packed)
     blobs.put_all(
-        session, [*(it.data for it in classes + dependencies), *([] if profile is None else [profile])]
+        session,
+        [*(it.data for it in classes + dependencies), *(it for it in (profile, packed) if it is not None)],
     )
     row = {
         "name": request.name,
@@ -97,6 +102,11 @@ def add_bundled(session: Session) -> Corpus:
     return add(session, CorpusRequest(BUNDLED, [BUNDLED_JAR], osr=True))
 
 
+def everyday(jdk: Path) -> CorpusRequest:
+    """The second bundled corpus. It is added only on request, since it brings a library of 20 MB."""
+    return CorpusRequest(EVERYDAY, [BUNDLED_JAR.with_name("everyday.jar")], jdk=jdk)
+
+
 def bundled_digest() -> str:
     return sha256(read_file(BUNDLED_JAR)).hexdigest()
 
@@ -104,6 +114,10 @@ def bundled_digest() -> str:
 def latest(session: Session, name: str) -> Corpus:
     if corpus := _newest(session, name):
         return corpus
+    if name == EVERYDAY:
+        raise NotFound(
+            f"The corpus {name!r} needs a JDK, and is not added yet. Run `lab corpus add-everyday`."
+        )
     known = ", ".join(corpus.name for corpus in newest_versions(session)) or "none yet"
     raise NotFound(f"There is no corpus {name!r}. This lab has: {known}.")
 
@@ -141,6 +155,8 @@ def _newest(session: Session, name: str) -> Corpus | None:
 def _files(request: CorpusRequest) -> tuple[list[Element], Cases]:
     if len(request.classes) != 1 or request.classpath or request.mains or request.profile or request.osr:
         raise LabError("A corpus of files is one folder or zip file, with no class path, program or profile.")
+    if request.jdk:
+        raise LabError("A corpus of files runs on no JDK.")
     element, names = files.read(request.classes[0])
     return [element], Cases(type="cases", cases=[Case(case=name) for name in names])
 
@@ -161,6 +177,7 @@ def _list_cases(
     classes: Sequence[Element],
     dependencies: Sequence[Element],
     programs: Sequence[str],
+    packed: bytes | None,
 ) -> Cases:
     """Have the installed compiler read the corpus, so that a bad one is refused now and not by a job."""
     source = Source.installed()
@@ -177,6 +194,9 @@ def _list_cases(
 
         profile = request.profile and request.profile.absolute()
         workload = Workload(paths[: len(classes)], paths[len(classes) :], programs, recorded_profile=profile)
+        if packed is not None:
+            (path := Path(scratch, "0", "the library")).write_bytes(packed)
+            workload = replace(workload, library=path)
         try:
             with Conversation(jit.installed(source.hash, lambda: source), workload) as subject:
                 listing = subject.cases(osr=request.osr)

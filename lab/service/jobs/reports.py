@@ -33,6 +33,7 @@ class CorpusInfo(BaseModel):
     arguments: dict[str, list[str]] = {}  # By program.
     osr: bool
     is_files: bool = False
+    has_library: bool = False  # A JDK's.
     skipped: list[str]
 
 

@@ -15,7 +15,7 @@ from lab.service.measure import runs, workloads
 from lab.service.measure.stages.explaining import Compilation, compile_again
 from lab.store import blobs, results
 from lab.store.models import Run
-from lab.subjects.corpus import files
+from lab.subjects.corpus import files, library
 from lab.subjects.kinds import DEFAULT_SUBJECT, KINDS
 from lab.subjects.kinds.kind import Capability
 from lab.subjects.protocol.conversation import Conversation, Workload
@@ -53,8 +53,10 @@ def pack(session: Session, run_id: int, case: str) -> bytes:
         raise LabError("Only what the built-in JIT or a compiler from git has compiled can be reproduced.")
     corpus = run.corpus
     recorded = [f"{corpus.profile_blob}.json"] if corpus.profile_blob else []
+    packed = [corpus.library_blob + library.SUFFIX] if corpus.library_blob else []
     stored = {
-        name: blobs.read(session, Path(name).stem) for name in {*corpus.classes, *corpus.classpath, *recorded}
+        name: blobs.read(session, Path(name).stem)
+        for name in {*corpus.classes, *corpus.classpath, *recorded, *packed}
     }
     profiles = workloads.profiles(blobs.read(session, run.profiles_blob)) if run.profiles_blob else []
     fresh = {f"profile-{number}.json": data for number, data in enumerate(profiles)}
@@ -64,6 +66,7 @@ def pack(session: Session, run_id: int, case: str) -> bytes:
         flags=run.patch.flags,
         recorded_profile=Path(recorded[0]) if recorded else None,
         fresh_profiles=[*map(Path, fresh)],
+        library=Path(packed[0]) if packed else None,
     )
     manifest = (
         _Manifest(workload=workload, measured=measured, kind=run.patch.subject.kind)
@@ -95,6 +98,7 @@ def compile_from(kit: bytes, *, worktree: bool = False) -> Compilation:
             classes=[*map(unpacked, packed.classes)],
             classpath=[*map(unpacked, packed.classpath)],
             recorded_profile=packed.recorded_profile and unpacked(packed.recorded_profile),
+            library=packed.library and unpacked(packed.library),
             fresh_profiles=[*map(unpacked, packed.fresh_profiles)],
         )
         try:

@@ -16,7 +16,7 @@ from lab.store.columns import unpack
 from lab.store.database import transaction
 from lab.store.models import Comparison, Corpus, Patch, Run, Subject
 from lab.subjects.cache import cached
-from lab.subjects.corpus import files
+from lab.subjects.corpus import files, library
 from lab.subjects.kinds.kind import Capability
 from lab.subjects.protocol.conversation import Launch, Workload
 from lab.subjects.source.tree import Source
@@ -66,7 +66,8 @@ def profiles(packed: bytes) -> list[bytes]:
 
 
 def classes_of(corpus: Corpus) -> Workload:
-    return Workload([*map(_file, corpus.classes)], [*map(_file, corpus.classpath)])
+    packed = _file(corpus.library_blob + library.SUFFIX) if corpus.library_blob else None
+    return Workload([*map(_file, corpus.classes)], [*map(_file, corpus.classpath)], library=packed)
 
 
 def _file(name: str) -> Path:

@@ -95,6 +95,7 @@ class Corpus(Record):
     arguments: Mapped[dict[str, list[str]]] = mapped_column(JSON, server_default="{}")  # By program.
     expected: Mapped[dict[str, str]] = mapped_column(Packed, deferred=True)  # Output, by program.
     profile_blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))
+    library_blob: Mapped[str | None]  # The packed class library of a JDK, on which its programs run.
     osr: Mapped[bool]
     case_count: Mapped[int]
     case_names: Mapped[list[str]] = mapped_column(Packed, deferred=True)
@@ -107,6 +108,10 @@ class Corpus(Record):
     @property
     def is_files(self) -> bool:
         return any(name.endswith(".zip") for name in self.classes)
+
+    @property
+    def has_library(self) -> bool:
+        return self.library_blob is not None
 
     @property
     def is_imported(self) -> bool:

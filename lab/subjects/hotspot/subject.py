@@ -184,7 +184,7 @@ def main() -> None:
         "type": "hello",
         "protocol": 1,
         "metrics": METRICS,
-        "capabilities": ["arguments", "explain", "timing"],
+        "capabilities": ["arguments", "explain", "library", "timing"],
     }
     print(json.dumps(hello), flush=True)
     for line in sys.stdin:

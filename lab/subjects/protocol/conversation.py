@@ -56,10 +56,16 @@ class Workload:
     recorded_profile: Path | None = None
     fresh_profiles: Sequence[Path] = ()
     arguments: Mapping[str, Sequence[str]] = field(default_factory=dict)  # By program.
+    library: Path | None = None  # A JDK's, packed.
 
     @property
     def files(self) -> list[Path]:
-        return [*self.classes, *self.classpath, *self.fresh_profiles, *filter(None, [self.recorded_profile])]
+        return [
+            *self.classes,
+            *self.classpath,
+            *self.fresh_profiles,
+            *filter(None, [self.recorded_profile, self.library]),
+        ]
 
 
 class Conversation:
@@ -202,6 +208,8 @@ class Conversation:
             doing = "The corpus cannot be opened"
             if self._workload.arguments and "arguments" not in hello.capabilities:
                 raise SubjectError("its programs have arguments, and this compiler would run them with none")
+            if self._workload.library and "library" not in hello.capabilities:
+                raise SubjectError("it runs on a JDK's class library, and this compiler cannot load one")
             self._ask_once({"type": "open", **vars(self._workload)}, messages.Ready, _SLOW_REQUEST)
         except SubjectKilled:
             raise

@@ -24,6 +24,8 @@ class CorpusUpload(BaseModel):
     mains: str = Field("", description="Main classes, separated by spaces.")
     arguments: str = Field("", description="A line for each program that has some, such as `p.Main 1000`.")
     files: bool = Field(False, description="`classes` is a zip of any files, for a subject that reads those.")
+    jdk: str = Field("", description="A registered JDK, on whose class library the programs run.")
+    library: UploadFile | None = Field(None, description="In place of `jdk`: what `lab corpus add` packs.")
     osr: bool = False
     nightly: bool = Field(False, description="Add it to the nightly schedule. For admins.")
 
@@ -54,6 +56,7 @@ def add(upload: CorpusUpload) -> Corpus:
         osr=upload.osr,
         nightly=upload.nightly,
         files=upload.files,
+        jdk=upload.jdk,
     )
     db().commit()
     return corpus

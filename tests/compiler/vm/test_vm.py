@@ -3,7 +3,7 @@ import pytest
 from lab.compiler.errors import InputError
 from lab.compiler.model.layout import THREAD_STATE_SIZE
 from lab.compiler.vm.activations import Throw
-from tests.java import new_vm, run_java, run_main
+from tests.java import compile_java, new_vm, run_java, run_main
 
 
 @pytest.mark.parametrize("how", ["exit", "uncaught"])
@@ -67,3 +67,23 @@ def test_a_watcher_hears_of_every_class_id(start):
     klass = subject.vm.class_of(subject.call("allocate"))
     assert list(heard) == list(range(1, len(heard) + 1))
     assert heard[len(heard)] is klass
+
+
+FAILED_INITIALIZER = """
+public class Twice {
+    static class Broken { static int value = fail(); }
+    static int fail() { throw new IllegalStateException("first"); }
+    public static void main(String[] args) {
+        for (int i = 0; i < 2; i++) {
+            try { Broken.value++; } catch (Error e) { System.out.println(e + " from " + e.getCause()); }
+        }
+    }
+}
+"""
+
+
+def test_a_class_whose_initializer_failed_names_the_first_error():
+    classes = compile_java(FAILED_INITIALIZER)
+    ours = run_main(new_vm([classes]), "Twice")
+    assert ours == run_java([classes], "Twice")
+    assert "from java.lang.ExceptionInInitializerError: Exception java.lang.IllegalState" in ours.stdout

@@ -15,6 +15,7 @@ from lab.compiler.vm.compiled.deoptimization import check_monitors, check_own_mo
 from lab.compiler.vm.heap import HeapFull
 
 _BUFFER_SIZE = 64 << 10
+_SMALLEST_FRAME = 8
 
 Arguments = list[tuple[str, Any]]
 """Kinds and values."""
@@ -28,10 +29,43 @@ class NativeStack:
         self.on_trap = on_trap
         """Is given the code, the method and index of the bytecode, and the reason."""
         self.activations: list[NativeActivation] = []
+        self._granted = 0
+        """The limit that the last count of frames allowed, while the stack stays deep."""
 
     def top(self) -> int:
         """Below this address the stack is free."""
         return self.activations[-1].stack_pointer if self.activations else self.cache.processor.stack_top
+
+    def limit_depth(self) -> None:
+        processor, limit = self.cache.processor, self._first_limit()
+        if self.top() >= limit:
+            self._granted = limit
+        processor.set_cell(abi.STACK_LIMIT, max(min(limit, self._granted), processor.stack_limit))
+
+    def has_room(self, size: int) -> bool:
+        """Whether code that is entered now, in place of an interpreted frame, gets past its stack check."""
+        processor, vm, top = self.cache.processor, self.cache.vm, self.top()
+        if top - size <= processor.stack_limit:
+            return False
+        return top - size > self._first_limit() or sum(1 for _ in vm.places()) <= vm.flags.MaxStackDepth
+
+    def _first_limit(self) -> int:
+        """Code checks bytes and not frames. So it is stopped where the smallest frames would be too many."""
+        vm = self.cache.vm
+        return int(
+            self.cache.processor.stack_top - _SMALLEST_FRAME * (vm.flags.MaxStackDepth - len(vm.frames))
+        )
+
+    def make_room(self, frame_size: int) -> bool:
+        """Count the frames. If there may be more, allow for as many bytes each as they have taken so far."""
+        processor, vm, top = self.cache.processor, self.cache.vm, self.top()
+        depth = sum(1 for _ in vm.places())
+        left = vm.flags.MaxStackDepth - depth
+        if left <= 0 or top - frame_size <= processor.stack_limit:
+            return False
+        self._granted = top - frame_size - left * (processor.stack_top - top) // max(depth, 1)
+        processor.set_cell(abi.STACK_LIMIT, max(self._granted, processor.stack_limit))
+        return True
 
 
 class NativeActivation(Activation):
@@ -50,6 +84,7 @@ class NativeActivation(Activation):
 
     def resume(self) -> None:
         processor, words = self.processor, self.vm.heap.words
+        self.stack.limit_depth()
         while True:
             for place, kind, value in self._registers:
                 processor.set(place, kind, value)
@@ -135,7 +170,11 @@ class NativeActivation(Activation):
             return False
         if isinstance(site, abi.ThrowSite):
             raise Throw(self.processor.get(abi.RAX, "A"))
-        raise self.vm.error("StackOverflowError")
+        if not self.stack.make_room(code.frame_size):
+            raise self.vm.error("StackOverflowError")
+        self._return()
+        self._resume_at = code.entry
+        return True
 
     def _call(self, site: abi.CallSite) -> bool:
         vm, target, class_id = self.vm, site.method, 0

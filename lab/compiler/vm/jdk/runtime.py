@@ -1,6 +1,7 @@
 """Strings, mirrors, errors and stack traces, in the shapes that a JDK's library gives them."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 from typing import Any, TextIO
@@ -56,6 +57,9 @@ class World:
     resources: dict[int, Any] = field(default_factory=dict)
     """Open files, zlib's streams and the like, by the number that the library knows them by."""
 
+    def copy(self) -> "World":
+        return World(**{name: copy(value) for name, value in vars(self).items()})
+
 
 class JdkRuntime(VM):
     MESSAGE_FIELD = "detailMessage"
@@ -96,7 +100,7 @@ class JdkRuntime(VM):
 
     def not_null(self, reference: int) -> int:
         if not reference:
-            raise self.null_error()
+            raise self.error("NullPointerException")
         return reference
 
     def array_of(self, element: str, references: Iterable[int]) -> int:
@@ -212,6 +216,12 @@ class JdkRuntime(VM):
         for field_name, value in values.items():
             self.heap.store("L", exception + self._field(throwable, field_name).offset, value)
         return Throw(exception)
+
+    def null_error(self) -> Throw:
+        """Its message is worked out from the bytecode, if the program asks for it."""
+        thrown = self.error("NullPointerException")
+        self.write(thrown.exception, "extendedMessageState", 1)
+        return thrown
 
     def cast_error(self, klass: Klass, target: Klass) -> Throw:
         one, other = java_name(klass), java_name(target)

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from functools import partial
-from typing import TextIO
+from typing import Any, TextIO
+from weakref import WeakKeyDictionary
 
 from lab.compiler.classfile.structures import Method
 from lab.compiler.errors import InputError
@@ -14,9 +16,9 @@ from lab.compiler.model.profiles import Profiles
 from lab.compiler.model.var_handles import VAR_HANDLE
 from lab.compiler.vm import natives
 from lab.compiler.vm.activations import Slots, Throw
-from lab.compiler.vm.heap import HeapFull
+from lab.compiler.vm.heap import HeapFull, HeapImage
 from lab.compiler.vm.jdk import classes, compression, handles, host, language, members, unsafe
-from lab.compiler.vm.jdk.runtime import THROWABLE, JdkRuntime
+from lab.compiler.vm.jdk.runtime import THROWABLE, JdkRuntime, World
 from lab.compiler.vm.objects import java_name
 
 _NATIVES = {
@@ -30,10 +32,29 @@ _THREAD, _GROUP, _LAUNCHER = "java/lang/Thread", "java/lang/ThreadGroup", "java/
 _NORMAL_PRIORITY, _RUNNABLE = 5, 5
 
 
+_STARTED: WeakKeyDictionary[Hierarchy, tuple[HeapImage, list[dict[Any, Any]], World]] = WeakKeyDictionary()
+"""Checking one method takes several VMs. Those that share their classes start as copies of the first."""
+
+
 class JdkVM(JdkRuntime):
     def __init__(self, hierarchy: Hierarchy, flags: Flags, stdout: TextIO, stderr: TextIO) -> None:
         super().__init__(hierarchy, flags, stdout, stderr)
-        self.flags = Flags([])  # The program's limits are not for the library's start.
+        tables: list[dict[Any, Any]] = [self.classes, self.mirrored, self._class_ids, self._statics]
+        tables += [self._mirrors, self._interned, self.initializer.states]
+        if hierarchy in _STARTED:
+            image, contents, world = _STARTED[hierarchy]
+            self.heap.restore(image)
+            self.world = world.copy()
+            for table, content in zip(tables, contents, strict=True):
+                table |= content
+        else:
+            self._start_unseen()
+            _STARTED[hierarchy] = self.heap.image(), [*map(copy, tables)], self.world.copy()
+        self.heap.start_counting()
+
+    def _start_unseen(self) -> None:
+        """It leaves no profile and no routine, and is not held to the program's limit of depth."""
+        flags, self.flags = self.flags, Flags([])
         try:
             self._start_library()
         except Throw as thrown:
@@ -41,11 +62,9 @@ class JdkVM(JdkRuntime):
             raise InputError(f"the library did not start: {name}: {message and self.text(message)}") from None
         except HeapFull:
             raise InputError("the library cannot start in so small a heap: raise MaxHeapSize") from None
-        # The program starts with no profile and no counts, and with routines of the tier that it is given.
         self.flags, self.profiles = flags, Profiles()
         self.routines.clear()
         self._callees.clear()
-        self.heap.start_counting()
 
     def _start_library(self) -> None:
         world = self.world

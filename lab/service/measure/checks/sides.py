@@ -70,7 +70,8 @@ class Side:
 
 def _content(corpus: Workload) -> list[list[str]]:
     """A corpus's files are named for their content."""
-    return [[path.name for path in paths] for paths in (corpus.classes, corpus.classpath)]
+    dependencies = [*corpus.classpath, *filter(None, [corpus.library])]
+    return [[path.name for path in paths] for paths in (corpus.classes, dependencies)]
 
 
 def _load(key: str) -> Any:

@@ -61,7 +61,16 @@ def test_running_out_of_stack_is_a_java_error_that_releases_every_lock(classes):
     vm = Session([classes], "Exhaustion")
     assert (vm.call("overflow"), vm.vm.heap.held_locks) == (-1, 0)
     assert vm.is_compiled("dive")
-    assert vm.static("depth") > vm.vm.flags.MaxStackDepth
+    assert vm.static("depth") == pytest.approx(vm.vm.flags.MaxStackDepth, abs=10)
+
+
+@pytest.mark.parametrize("limit", [1000, 7777])
+def test_compiled_frames_count_towards_the_limit_of_depth(classes, limit):
+    vm = Session([classes], "Exhaustion", f"-XX:MaxStackDepth={limit}")
+    assert vm.call("overflow") == -1
+    assert vm.is_compiled("dive")
+    assert vm.static("depth") == pytest.approx(limit, abs=10)
+    assert len(vm.deoptimizations()) < limit
 
 
 def test_running_out_of_heap_is_a_java_error(classes):
