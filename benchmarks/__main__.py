@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import commands, compiler, counts, shards, storing, year
+from benchmarks import commands, compiler, counts, library, shards, storing, year
 from benchmarks.mutants import score, shrinking
 from lab.subjects.sandbox import cpu
 
@@ -22,6 +22,8 @@ BENCHMARKS = {
     "counts": counts.false_and_missed,
     "mutants": score.planted_faults,
     "shrinking": shrinking.planted_faults,
+    "everyday": library.everyday,
+    "libraries": library.pruning,
     **compiler.BENCHMARKS,
 }
 

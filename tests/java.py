@@ -69,8 +69,14 @@ def _joined(paths):
     return ":".join(map(str, paths))
 
 
-def run_java(paths, main, *args, options=()):
-    command = [tool("java"), *QUICK_START, "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", *options]
+def run_java(paths, main, *args, options=(), java=None):
+    command = [
+        java or tool("java"),
+        *QUICK_START,
+        "-Dfile.encoding=UTF-8",
+        "-Dstdout.encoding=UTF-8",
+        *options,
+    ]
     command += ["-cp", _joined(paths), main, *args]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300)
     return Outcome(done.returncode, done.stdout, done.stderr)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from lab.subjects.hotspot.jdk import Jdk
-from tests.java import tool
+from tests.java import run_java, tool
 from tests.needs import require
 
 
@@ -14,3 +14,9 @@ def default_jdk():
 
 def jdk25():
     return Jdk.at(Path(require(os.environ.get("JDK25_HOME"), "needs JDK25_HOME, the folder of a JDK 25")))
+
+
+def run_on_java(jdk, paths, main, *args):
+    """With the locale, the charset and the zone that our VM fixes."""
+    settings = ["user.language=en", "user.country=US", "user.timezone=UTC", "stderr.encoding=UTF-8"]
+    return run_java(paths, main, *args, options=[f"-D{each}" for each in settings], java=jdk.java)

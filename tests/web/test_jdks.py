@@ -41,6 +41,6 @@ def test_a_jdk_is_chosen_by_its_name(asked_for, admin, api, visitor, tmp_path):
     admin.submit("/upload/everyday", jdk="here")
     assert api.post("/api/corpora", data=upload("here")).status_code == 201
     refused = api.post("/api/corpora", data=upload(str(tmp_path / "jdk")))
-    assert refused.status_code == 400 and "It has: here" in refused.text
+    assert refused.status_code == 422 and "It has: here" in refused.text
     assert visitor(Role.SUBMITTER).submit("/upload/everyday", jdk="here", nightly="y").status_code == 403
     assert asked_for == [tmp_path / "jdk"] * 3

@@ -58,9 +58,15 @@ class Library(ClassPath):
         if name in self._classes:
             return self._classes[name]
         file = super().find(name)
-        if file and (amendment := self._amendments.resource(f"{name}{_SUFFIX}.class")):
-            _amend(file, read_class(amendment, partial(_AMENDED_NAME.sub, "")))
-        return file or self._amendments.find(name)
+        if file and (amendment := self._own_class(name + _SUFFIX)):
+            _amend(file, amendment)
+        elif not file and (file := self._own_class(name)):
+            self._classes[name] = file
+        return file
+
+    def _own_class(self, name: str) -> ClassFile | None:
+        data = self._amendments.resource(f"{name}.class")
+        return read_class(data, partial(_AMENDED_NAME.sub, "")) if data else None
 
     def providers(self, service: str) -> list[str]:
         """The classes that the modules declare for a service."""

@@ -4,18 +4,24 @@ import java.time.*;
 import java.time.format.*;
 import java.time.temporal.*;
 
-/** Dates, durations and zones. */
 public class Schedule {
     public static void main(String[] args) {
-        LocalDate day = LocalDate.of(2024, 1, 1);
-        int unlucky = 0;
-        for (int i = 0; i < 1500; i++, day = day.plusDays(1)) {
-            if (day.getDayOfMonth() == 13 && day.getDayOfWeek() == DayOfWeek.FRIDAY) unlucky++;
+        LocalDate start = LocalDate.of(2024, Month.JANUARY, 31);
+        for (int i = 1; i <= 3; i++) System.out.println("due " + start.plusMonths(i) + " " + start.plusMonths(i).getDayOfWeek());
+        LocalDate end = LocalDate.parse("2025-03-15");
+        System.out.println(Period.between(start, end) + " = " + ChronoUnit.DAYS.between(start, end) + " days");
+        System.out.println(start.with(TemporalAdjusters.next(DayOfWeek.MONDAY)) + " " + YearMonth.of(2100, 2).lengthOfMonth());
+        LocalDateTime meeting = start.atTime(22, 45);
+        Duration length = Duration.ofMinutes(135);
+        System.out.println(meeting.plus(length).format(DateTimeFormatter.ofPattern("dd/MM/yyyy HH:mm")) + " after " + length);
+        OffsetDateTime there = meeting.atOffset(ZoneOffset.ofHours(-5));
+        System.out.println(there + " is " + there.toInstant());
+        System.out.println(Instant.ofEpochSecond(1_700_000_000L).truncatedTo(ChronoUnit.HOURS));
+        System.out.println(start.datesUntil(start.plusDays(14)).filter(d -> d.getDayOfWeek().getValue() < 6).count() + " working days");
+        try {
+            LocalDate.parse("2023-02-30");
+        } catch (DateTimeParseException e) {
+            System.out.println(e.getMessage());
         }
-        System.out.println(unlucky + " " + day + " " + day.with(TemporalAdjusters.lastInMonth(DayOfWeek.MONDAY)));
-        System.out.println(Period.between(LocalDate.parse("1999-12-31"), day) + " " + Duration.ofSeconds(98765));
-        ZonedDateTime call = LocalDateTime.of(2024, 3, 31, 0, 30).atZone(ZoneId.of("Europe/Paris")).plusHours(2);
-        System.out.println(call + " " + call.toInstant());
-        System.out.println(call.format(DateTimeFormatter.ofPattern("EEEE d MMM yyyy HH:mm", java.util.Locale.US)));
     }
 }

@@ -1,24 +1,26 @@
-"""VarHandles on fields, on the elements of arrays, and on the bytes of an array or a buffer.
+"""Calls of method handles, and VarHandles on fields, on elements, and on the bytes of an array or a buffer.
 
-A handle is an instance of VarHandle itself, with the fields of the core library's, so the compiler knows it.
+Each VarHandle is of that very class, with the fields of the core library's, so the compiler knows it.
 """
 
 from enum import IntEnum
 from struct import Struct
 from typing import Any
 
+from lab.compiler.classfile.descriptors import ANY_OBJECT
 from lab.compiler.classfile.structures import FINAL, Method
-from lab.compiler.model.classes import Field
+from lab.compiler.model.classes import OBJECT, Field
 from lab.compiler.model.layout import ARRAY_ELEMENTS, SIZE_OF
 from lab.compiler.model.var_handles import VAR_HANDLE
 from lab.compiler.vm.heap import FORMAT_OF
 from lab.compiler.vm.jdk.language import of_class
-from lab.compiler.vm.jdk.members import field_of
+from lab.compiler.vm.jdk.members import converted, field_of
 from lab.compiler.vm.jdk.runtime import JdkRuntime
 from lab.compiler.vm.natives import Native
 from lab.compiler.vm.objects import java_name
 from lab.compiler.vm.var_handles import adapt, operate
 
+METHOD_HANDLE, _PLAIN_HANDLE = "java/lang/invoke/MethodHandle", "java/lang/invoke/PlainHandle"
 _BUFFER = "Ljava/nio/ByteBuffer;"
 
 
@@ -102,6 +104,18 @@ def access(method: Method, vm: JdkRuntime, handle: int, *arguments: Any) -> Any:
     return operate(
         method, vm, contents, layout.unpack_from(vm.heap.arena, address)[0], store, arguments[shape:]
     )
+
+
+def invoke(method: Method, vm: JdkRuntime, handle: int, *arguments: Any) -> Any:
+    """A call of a method handle. Its function takes boxes and gives one."""
+    parameters, result = method.signature
+    boxes = [converted(vm, *pair, ANY_OBJECT) for pair in zip(arguments, parameters, strict=True)]
+    types = vm.type_mirror(result), vm.array_of("java/lang/Class", map(vm.type_mirror, parameters))
+    call_as = next(it for it in vm.load(_PLAIN_HANDLE).file.methods.values() if it.name == "callAs")
+    value = vm.call_back(
+        call_as, [handle, *types, int(method.name == "invokeExact"), vm.array_of(OBJECT, boxes)]
+    )
+    return None if result == "V" else converted(vm, value, ANY_OBJECT, result)
 
 
 def _indexed(vm: JdkRuntime, base: int, index: int, holder: str, contents: str) -> int:

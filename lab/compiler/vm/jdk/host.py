@@ -17,6 +17,8 @@ _MILLISECOND, _SECOND = 10**6, 10**9
 _TICK = 100_000
 """Nanoseconds that each reading of the clock takes."""
 _HOME = "/jdk/"
+_SETTINGS = {"conf/logging.properties": b"handlers=java.util.logging.ConsoleHandler"}
+_EXISTS_AS_FILE = 3
 _FIRST_THREAD_ID = 4
 _FIRST_RESOURCE = 3
 """After the standard streams."""
@@ -109,16 +111,24 @@ def _write(vm: JdkRuntime, stream: int, data: bytes) -> None:
     (vm.stdout if number == 1 else vm.stderr).write(vm.world.resources[number].decode(data))
 
 
-def _open(vm: JdkRuntime, stream: int, path: int) -> None:
+def _home_file(vm: JdkRuntime, path: int, native: str) -> bytes | None:
+    """The library may look in its own folder. A program that looks elsewhere is stopped."""
     name = vm.text(path)
-    data = (
-        vm.library.resource(name.removeprefix(_HOME)) if name in [_HOME + it for it in HOME_FILES] else None
-    )
-    if data is None:
-        raise Unsupported(
-            f"the native method java/io/FileInputStream.open0 for {name}, and there are no files"
-        )
+    if not name.startswith(_HOME):
+        raise Unsupported(f"the native method java/io/{native} for {name}, and the runtime has no files")
+    name = name.removeprefix(_HOME)
+    return vm.library.resource(name) if name in HOME_FILES else _SETTINGS.get(name)
+
+
+def _open(vm: JdkRuntime, stream: int, path: int) -> None:
+    if (data := _home_file(vm, path, "FileInputStream.open0")) is None:
+        raise vm.error("java/io/FileNotFoundException", f"{vm.text(path)} (No such file or directory)")
     vm.write(vm.read(stream, "fd"), "fd", keep(vm, io.BytesIO(data)))
+
+
+def _file_attributes(vm: JdkRuntime, this: int, file: int) -> int:
+    data = _home_file(vm, vm.read(file, "path"), "UnixFileSystem.getBooleanAttributes0")
+    return 0 if data is None else _EXISTS_AS_FILE
 
 
 def _source(vm: JdkRuntime, stream: int) -> io.BytesIO:
@@ -227,6 +237,10 @@ NATIVES: dict[str, Native] = {
         idle="initialize",
     ),
     "java/lang/ProcessEnvironment.environ": lambda vm: vm.array_of("[B", []),
+    "java/io/UnixFileSystem.getBooleanAttributes0": _file_attributes,
+    "sun/nio/fs/UnixNativeDispatcher.getcwd": lambda vm: vm.new_bytes(b"/"),
+    "sun/nio/fs/UnixNativeDispatcher.init": nothing,
+    "java/lang/ProcessImpl.init": nothing,
     "java/lang/ref/Finalizer.isFinalizationEnabled": nothing,
     "jdk/internal/misc/PreviewFeatures.isPreviewEnabled": nothing,
     "jdk/internal/perf/Perf.createLong": lambda vm, *description: vm.call_named(

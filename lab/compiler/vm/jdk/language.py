@@ -3,8 +3,10 @@
 import math
 from typing import Any
 
+from lab.compiler.model.classes import Klass
 from lab.compiler.model.layout import ARRAY_ELEMENTS, SIZE_OF
 from lab.compiler.vm import natives
+from lab.compiler.vm.activations import Throw
 from lab.compiler.vm.jdk.null_messages import null_message
 from lab.compiler.vm.jdk.runtime import KEYWORDS, JdkRuntime
 from lab.compiler.vm.natives import Native, ieee
@@ -59,8 +61,22 @@ def _arraycopy(vm: JdkRuntime, source: int, start: int, target: int, to: int, le
         heap.arena.move(
             target + ARRAY_ELEMENTS + to * size, source + ARRAY_ELEMENTS + start * size, length * size
         )
-    else:
+        return
+    try:
         _CORE["lang/System.arraycopy"](vm, source, start, target, to, length)
+    except Throw:
+        raise vm.error("ArrayStoreException", f"arraycopy: {_mismatch(from_class, to_class)}") from None
+
+
+def _mismatch(source: Klass, target: Klass) -> str:
+    assert source.element and target.element
+    given, wanted = java_name(source.element), java_name(target.element)
+    if not target.is_subtype_of(source):
+        return f"type mismatch: can not copy {given}[] into {wanted}[]"
+    return (
+        f"element type mismatch: can not cast one of the elements of {given}[] "
+        f"to the type of the destination array, {wanted}"
+    )
 
 
 def _overrun(kind: str, sizes: tuple[int, int], start: int, to: int, length: int) -> str:

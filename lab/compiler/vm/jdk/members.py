@@ -139,7 +139,7 @@ def _parameters(vm: JdkRuntime, reflected: int) -> int:
 # Using
 
 
-def _converted(vm: JdkRuntime, value: Any, source: str, target: str) -> Any:
+def converted(vm: JdkRuntime, value: Any, source: str, target: str) -> Any:
     """Box, unbox or widen. None where the value does not fit."""
     if target not in BOXES:
         if source in BOXES:
@@ -157,7 +157,7 @@ def _converted(vm: JdkRuntime, value: Any, source: str, target: str) -> Any:
 def _fitted(
     vm: JdkRuntime, value: Any, source: str, target: str, message: str = "argument type mismatch"
 ) -> Any:
-    if (result := _converted(vm, value, source, target)) is None:
+    if (result := converted(vm, value, source, target)) is None:
         raise vm.error("IllegalArgumentException", message)
     return result
 
@@ -190,9 +190,7 @@ def _invoke(vm: JdkRuntime, accessor: int, receiver: int, array: int, caller: in
             raise vm.error("IllegalArgumentException", message)
         method = vm.select(method, klass)
     result = _call(vm, method, [] if method.is_static else [receiver], array)
-    return (
-        0 if method.signature.result == "V" else _converted(vm, result, method.signature.result, ANY_OBJECT)
-    )
+    return 0 if method.signature.result == "V" else converted(vm, result, method.signature.result, ANY_OBJECT)
 
 
 def _new_instance(vm: JdkRuntime, accessor: int, array: int) -> int:
@@ -229,7 +227,7 @@ def _get_field(wanted: str, vm: JdkRuntime, accessor: int, receiver: int) -> Any
     field, address = _field_at(vm, accessor, receiver)
     descriptor = field.info.descriptor
     value = vm.heap.load(descriptor, address)
-    if (result := _converted(vm, value, descriptor, wanted)) is not None and (
+    if (result := converted(vm, value, descriptor, wanted)) is not None and (
         descriptor in BOXES or wanted not in BOXES
     ):
         return result

@@ -122,6 +122,8 @@ class JdkVM(JdkRuntime):
         native = _NATIVES.get(f"{method.owner}.{method.name}")
         if method.owner == VAR_HANDLE:
             native = partial(handles.access, method)
+        elif method.owner == handles.METHOD_HANDLE and method.name in ("invoke", "invokeExact"):
+            native = partial(handles.invoke, method)
         elif method.name in _SETTING_UP and self.is_in_library(method.owner):
             native = language.nothing
         return natives.bound(self, method, native)

@@ -1,6 +1,10 @@
 package java.lang;
 
+import java.lang.StackWalker.StackFrame;
 import java.util.IdentityHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The whole library is one named module. It exports what the JDK's modules do, and opens only sun.misc. */
 abstract class ModuleAmended {
@@ -24,6 +28,12 @@ abstract class ModuleAmended {
 
 class StackTraceElementAmended {
     static boolean isHashedInJavaBase(Module module) { return module.isNamed(); }
+}
+
+class StackWalkerAmended {
+    <T> T walk(Function<? super Stream<StackFrame>, ? extends T> walker) { return walker.apply(PlainFrame.ofCallers()); }
+    void forEach(Consumer<? super StackFrame> action) { PlainFrame.ofCallers().forEach(action); }
+    Class<?> getCallerClass() { return PlainFrame.ofCallers().skip(1).findFirst().orElseThrow().getDeclaringClass(); }
 }
 
 /** There are no signals. */
