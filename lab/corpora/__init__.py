@@ -1,1 +1,1 @@
-"""The bundled corpus: programs.jar, which scripts/build_jars.py builds from the sources in programs/."""
+"""The bundled corpora: the jars that scripts/build_jars.py builds from programs/ and everyday/."""
