@@ -57,7 +57,8 @@ def _allocate(graph: IdealGraph, node: Allocate) -> Control:
     class_id = graph.add(Address(abi.Symbol("class_id", node.klass), INT))
     read_top = graph.insert(ReadThread(control, _TOP))
     read_limit = graph.insert(ReadThread(read_top, _BUFFER_END))
-    top, limit = graph.insert(Result(read_top, LENGTH)), graph.insert(Result(read_limit, LENGTH))
+    # With a narrower type for the limit, the test for a huge array would fold, and no pass removes it now.
+    top, limit = graph.insert(Result(read_top, LENGTH)), graph.insert(Result(read_limit, INT))
     end: Node
     if length is None or (length.type.constant is not None and 0 <= length.type.constant < 1 << 16):
         size = (

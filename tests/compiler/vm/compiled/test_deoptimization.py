@@ -86,6 +86,12 @@ def test_array_sizes_do_not_overflow(classes, length, result):
     assert vm.call("array", length) == result
 
 
+def test_an_array_that_is_known_never_to_fit_compiles(classes):
+    vm = Session([classes], "Exhaustion", "-XX:CompileThreshold=0")
+    assert vm.call("hugeArray") == -1
+    assert ("hugeArray", "heap_full") in vm.deoptimizations()
+
+
 def test_a_trap_that_every_frame_of_a_recursion_takes_walks_the_stack_once(classes, monkeypatch):
     walks = []
     monkeypatch.setattr(activation, "check_monitors", lambda *arguments: walks.append(arguments))

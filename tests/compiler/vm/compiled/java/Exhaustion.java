@@ -23,6 +23,15 @@ public class Exhaustion {
         }
     }
 
+    static int hugeArray() {
+        try {
+            kept = new long[1 << 30];
+            return 0;
+        } catch (OutOfMemoryError e) {
+            return -1;
+        }
+    }
+
     static int array(int length) {
         try {
             return (int) (new long[length])[length - 1];
