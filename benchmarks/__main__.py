@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks import commands, compiler, counts, library, shards, storing, year
-from benchmarks.mutants import score, shrinking
+from benchmarks.mutants import agreement, correct, score, shrinking
 from lab.subjects.sandbox import cpu
 
 BENCHMARKS = {
@@ -24,6 +24,8 @@ BENCHMARKS = {
     "shrinking": shrinking.planted_faults,
     "everyday": library.everyday,
     "libraries": library.pruning,
+    "correct": correct.correct_patches,
+    "agreement": agreement.with_java,
     **compiler.BENCHMARKS,
 }
 

@@ -1,7 +1,7 @@
 """Default jobs in one lab, each of which goes only as far as it takes to know whether it fails."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
@@ -47,17 +47,25 @@ def until_a_failure(first: Sequence[str], **request: object) -> Report:
     Generated checks are the same on any corpus. So a job on an empty one goes ahead, and spares measuring the
     programs if it fails. If not, the default job finds its answers stored.
     """
-    ahead = _job(first, corpora=[_EMPTY], **request)
-    return ahead if ahead.checks.failures else _job(first, **request)
 
+    def is_settled(report: Report) -> bool:
+        return bool(report.cases.failed)
 
-def _job(first: Sequence[str], **request: object) -> Report:
-    _LAB.call(cancel_all)
     with mock.patch.dict(os.environ, LAB_CHECKS=" ".join([*first, "all"])):
-        job = _LAB.submit(**request)
-        while not (report := _LAB.report(job)).ended and not report.cases.failed:
-            if not _LAB.call(_skip_checks_after_a_failure, job) and not work_once("mutants"):
-                raise RuntimeError(f"Job {job} has no shard that can be done now.")
+        ahead = _job(is_settled, corpora=[_EMPTY], **request)
+        return ahead if ahead.checks.failures else _job(is_settled, **request)
+
+
+def until_checked(**request: object) -> Report:
+    return _job(lambda report: bool(report.checks.checked or report.checks.failures), **request)
+
+
+def _job(is_settled: Callable[[Report], bool], **request: object) -> Report:
+    _LAB.call(cancel_all)
+    job = _LAB.submit(**request)
+    while not (report := _LAB.report(job)).ended and not is_settled(report):
+        if not _LAB.call(_skip_checks_after_a_failure, job) and not work_once("mutants"):
+            raise RuntimeError(f"Job {job} has no shard that can be done now.")
     return report
 
 
