@@ -22,6 +22,7 @@ from lab.checks.edges import (
     memory,
     ranges,
     sequences,
+    stale,
     surprises,
 )
 from lab.checks.generated.programs import program
@@ -73,7 +74,7 @@ _FIXED = [
         "classes", classes.tests, classes.identities, classes.array_stores, classes.calls, atomics.kernels
     ),
     _edges("control", branches.conditions, branches.switches, branches.guarded, frames.kernels),
-    _edges("objects", sequences.kernels),
+    _edges("objects", sequences.kernels, stale.kernels),
     _edges("surprises", surprises.kernels, mode=modes.PROFILED),
     _edges(
         "rules",

@@ -1,6 +1,7 @@
 """Each way to reach a field through a VarHandle, between two plain reads of it."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from lab.checks import world
 from lab.checks.edges.values import FEW
@@ -25,11 +26,13 @@ def kernels() -> Iterator[Kernel]:
         modes |= {"compareAndSet": ((v, w), BOOLEAN), "compareAndExchange": ((v, w), type)}
         modes |= {"getAndAdd": ((v,), type)} if type != OBJECT else {}
         place = world.field(p, type)
-        for name, (operands, result) in modes.items():
+        # The compiler can tell the field of a static handle, and not of any other.
+        handles = world.handle(type), world.opaque(world.handle(type).to(OBJECT)).to(world.VAR_HANDLE)
+        for handle, (name, (operands, result)) in product(handles, modes.items()):
             method = Signature(
                 world.VAR_HANDLE, name, (NODE, *(each.type for each in operands)), result, "virtual"
             )
-            access = method(world.handle(type), p, *operands)
+            access = method(handle, p, *operands)
             kept = world.static(result)
             body: Block = [
                 Declare(before, place),

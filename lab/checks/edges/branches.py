@@ -51,6 +51,7 @@ def _as_values(x: Local, y: Local) -> Iterator[Expression]:
         test = Compare(relation, x, y)
         yield from (Not(test), compare(test, "==", 0), compare(test, "==", 1), compare(Not(test), "!=", 0))
         yield from (Choice(test, lifted(yes), lifted(no)) for yes, no in [(0, 1), (-1, 0), (0, 2), (1, 1)])
+        yield from (Choice(test, Constant(x.type, yes), Constant(x.type, 1 - yes)) for yes in (0, 1))
         yield from (Choice(test, x, y), Choice(test, y, x), Choice(compare(x, relation, 0), x, y))
         for sign, bound in product(three_way(x, y), (-1, 0, 1)):
             yield from (compare(sign, relation, bound), Compare(relation, lifted(bound), sign))

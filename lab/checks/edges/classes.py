@@ -69,6 +69,8 @@ def tests() -> Iterator[Kernel]:
         for type in random.sample(_TESTED, 2):
             cast = Local(type, "cast")
             after = InstanceOf(cast, random.choice(_TESTED)) + compare(cast, "==", None) * 2
+            # Passing the cast proves something of the variable itself, but no more.
+            after += InstanceOf(o, type) * 4 + InstanceOf(o, LEAF) * 8 + compare(o, "==", None) * 16
             yield Kernel(
                 "casts",
                 _inputs(*parameters, passes=2),

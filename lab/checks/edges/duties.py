@@ -1,6 +1,7 @@
 """What the JVM does besides an instruction's own work: it checks, initializes and dispatches, in order."""
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import product
 
 from lab.checks import world
@@ -9,13 +10,25 @@ from lab.checks.java.classes import Class, Method, static_method
 from lab.checks.java.expressions import Choice, Constant, Expression, compare, lifted
 from lab.checks.java.objects import InstanceOf, Length, New, NewArray, Signature, constructor
 from lab.checks.java.places import Element, Field, Local, Static
-from lab.checks.java.statements import Block, Catch, Declare, If, Return, Statement, Synchronized, Throw, Try
+from lab.checks.java.statements import (
+    Block,
+    Catch,
+    Declare,
+    If,
+    Return,
+    Statement,
+    Synchronized,
+    Throw,
+    Try,
+    repeat,
+)
 from lab.checks.java.types import INT, LONG, OBJECT, THROWABLE, VOID, array_of
 from lab.checks.kernels import Kernel, Parameter, combinations
 from lab.checks.world import FAILURE, LEAF, NODE, TRACE, new
 
 _N = Local(INT, "n")
 _TWICE = combinations(Parameter(_N, constants(INT, [1, 0, -1])), passes=2)
+_LONG_LIST = 1500
 
 
 def _mark(step: int) -> Expression:
@@ -108,5 +121,40 @@ def grids() -> Iterator[Kernel]:
     yield Kernel("new arrays", _TWICE, [Declare(grid, NewArray(grid.type, 2, _N, 3)), Return(lengths)], INT)
 
 
+def tight_handlers() -> Iterator[Kernel]:
+    """A call that throws is the first and last instruction that a handler covers, or lies just outside."""
+    caught = Local(FAILURE, "e")
+    for name, form in product(("Inlined", "Opaque"), range(4)):
+        throw = [Throw(world.failure(world.ESCAPED))]
+        callee = static_method(world.own_class(f"{name}Failing{form}"), "fail", [], VOID, throw)
+        fail, handler = callee.signature(), [Catch(caught, [_mark(5)])]
+        forms: list[Block] = [
+            [Try([fail], handler)],
+            [fail, Try([_mark(1)], handler)],
+            [Try([_mark(1)], handler), fail],
+            [Try([fail], [Catch(caught, [fail])])],
+        ]
+        body = [Try(forms[form], [Catch(caught, [_mark(6)])])]
+        yield Kernel("handlers", _TWICE, body, watched=[TRACE], callees=[callee])
+
+
+def exhaustion() -> Iterator[Kernel]:
+    """The stack runs out, an array is too large, and a list outgrows the allocation buffer."""
+    # Each frame is large, so that few fill the stack.
+    kept = [Local(LONG, f"kept{number}") for number in range(24)]
+    descend = Signature(world.own_class("OpaqueDescent"), "descend", (LONG,) * len(kept), LONG)
+    total = reduce(lambda sum, each: sum ^ each, kept, descend(*kept) + 1)
+    body: Block = [descend(*[Constant(LONG, 1)] * len(kept))]
+    yield Kernel("exhaustion", combinations(passes=3), body, callees=[Method(descend, kept, [Return(total)])])
+    inputs = combinations(Parameter(_N, constants(INT, [1, 2**31 - 1])), passes=2)
+    for type, length in [(LONG, _N), (INT, _N), (INT, lifted(2**31 - 1))]:
+        yield Kernel("exhaustion", inputs, [world.static(OBJECT).set(NewArray(array_of(type), length))])
+    head, link, trip = Local(NODE, "head"), Local(NODE, "link"), Local(INT, "trip")
+    grow: Block = [Declare(link, new(LEAF, trip)), world.next_of(link).set(head), head.set(link)]
+    walk = [TRACE.set(TRACE * 3 + world.MIX(head, trip).to(LONG)), head.set(world.next_of(head))]
+    body = [Declare(head, world.ESCAPED), repeat(trip, _LONG_LIST, grow), repeat(trip, _LONG_LIST, walk)]
+    yield Kernel("exhaustion", combinations(passes=2), body, watched=[TRACE])
+
+
 def kernels() -> list[Kernel]:
-    return [*inheritance(), *unused_results(), *initializers(), *grids()]
+    return [*inheritance(), *unused_results(), *tight_handlers(), *initializers(), *grids(), *exhaustion()]

@@ -45,6 +45,8 @@ _SUM, _TRIP, _N = Local(LONG, "sum"), Local(INT, "trip"), Local(INT, "n")
 _COUNTS = Parameter(_N, constants(INT, [1, 2, 3, 0, 2, 0, 1]))
 _CROWDS = (3, 8, 18)
 """Fewer values than there are registers, about as many, and more."""
+_LONG_ARRAY = 6000
+"""A few of these are more than compiled code allocates without the runtime."""
 
 
 def _checksum(values: Sequence[Expression]) -> Block:
@@ -98,7 +100,7 @@ def _interruptions(variables: Sequence[Local], random: Random) -> list[Block]:
     return [
         [If(compare(_TRIP, "==", _N - 1), [each.set(_edge(each, random)) for each in variables])],
         [any_one.set(world.opaque(any_one))],
-        [world.static(OBJECT).set(NewArray(array_of(INT), _N))],
+        [world.static(OBJECT).set(NewArray(array_of(INT), _N * _LONG_ARRAY))],
         [Try([division, *_stirred(variables, random)], [Catch(caught, [_SUM.set(7, "+")])])],
     ]
 

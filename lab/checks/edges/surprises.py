@@ -96,8 +96,12 @@ def _receivers() -> Iterator[_Event]:
     for first, second, later in [(2, 2, 0), (2, 2, 1), (0, 0, 2), (1, 1, 3), (2, 0, 1), (1, 2, 0), (0, 3, 2)]:
         usual = (_X & 1) * (second - first) + first
         thing = Element(THINGS, usual + _LATE * (lifted(later) - usual))
-        is_node = 3 not in (first, second, later)
-        yield _Event(world.MIX(thing.to(NODE), _X) if is_node else world.MIX_ANY(thing.to(MIXER), _X))
+        if 3 in (first, second, later):
+            yield _Event(world.MIX_ANY(thing.to(MIXER), _X))
+        else:
+            call = world.MIX(thing.to(NODE), _X)
+            yield _Event(call + InstanceOf(thing, LEAF))
+            yield _Event(Choice(InstanceOf(thing, NODE), call, _X))
 
 
 def _noted(value: Expression) -> Expression:
