@@ -150,8 +150,9 @@ def decide(alert_id: int, decision: schemas.Decision) -> Alert:
 @api.get("/histories")
 @api.output(schemas.many(History))
 def histories() -> Sequence[History]:
-    """List the histories that have a point."""
-    return [History(name=name, corpus=corpus) for name, corpus in history.names(db())]
+    """List the histories that have a point, by name, with the demo's last."""
+    by_name = sorted(history.names(db()), key=lambda pair: (pair[0] == history.DEMO, pair))
+    return [History(name=name, corpus=corpus) for name, corpus in by_name]
 
 
 @api.get("/histories/<name>/<corpus>")
