@@ -1,11 +1,11 @@
 """Compiled code as text, with its symbols and sites named."""
 
-import capstone
-
 from lab.compiler.model import abi
 
 
 def disassemble(compiled: abi.CompiledCode) -> str:
+    import capstone  # Late, since it would be a fifth of every start, and counting starts three times.
+
     symbols = dict(compiled.relocations)
     lines = []
     for address, size, mnemonic, operands in capstone.Cs(

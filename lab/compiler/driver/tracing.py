@@ -12,20 +12,34 @@ from lab.compiler.driver.pipeline import Compilation
 
 def lines_executed(compilations: Iterable[Compilation]) -> dict[str, Counter[str]]:
     """By phase and function."""
-    lines = Counter[tuple[str, CodeType]]()
+    # Hashing a code object is slow, so lines are counted by its id, and sorted into phases when one ends.
+    lines, codes = defaultdict[int, int](int), dict[int, CodeType]()
+    by_phase: dict[str, Counter[int]] = defaultdict(Counter)
 
-    def trace(frame: FrameType, event: str, argument: object) -> Any:
-        lines[compilation.phase, frame.f_code] += 1
-        return trace
+    def on_call(frame: FrameType, event: str, argument: object) -> Any:
+        codes[key := id(frame.f_code)] = frame.f_code
+        lines[key] += 1
+        return on_line
+
+    def on_line(frame: FrameType, event: str, argument: object) -> Any:
+        lines[id(frame.f_code)] += 1
+        return on_line
+
+    def end_phase(compilation: Compilation) -> None:
+        sys.settrace(None)
+        by_phase[compilation.phase].update(lines)
+        lines.clear()
+        sys.settrace(on_call)
 
     for compilation in compilations:
-        sys.settrace(trace)
+        sys.settrace(on_call)
         try:
-            compilation.run()
+            compilation.run(end_phase)
         finally:
             sys.settrace(None)
     work: dict[str, Counter[str]] = defaultdict(Counter)
-    for (phase, code), count in lines.items():
-        function = code.co_qualname.partition(".<locals>")[0]
-        work[phase or "start"][f"{function} in {Path(code.co_filename).name}"] += count
+    for phase, its in by_phase.items():
+        for key, count in its.items():
+            function = codes[key].co_qualname.partition(".<locals>")[0]
+            work[phase][f"{function} in {Path(codes[key].co_filename).name}"] += count
     return work
