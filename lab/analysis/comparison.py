@@ -7,7 +7,7 @@ from itertools import compress
 from math import inf, isnan
 from typing import NamedTuple
 
-from lab.analysis import checks, gaps, samples
+from lab.analysis import checks, gaps, samples, trades
 from lab.analysis.cases import (
     BAILOUT,
     CHECK,
@@ -100,6 +100,7 @@ class MetricSummary:
     regressed: int = 0  # Cases, by more than the tolerance.
     timing: Timing | None = None  # With it, `base` and `candidate` are the sample's.
     of_runs: tuple[Total, Total] | None = None  # Once pairs have amended those two: what they were before.
+    traded: int = 0  # Cases that grew to cost less, if without them the total is no regression.
 
 
 @dataclass(frozen=True)
@@ -353,6 +354,8 @@ def _judge_metric(metric: Metric, pairs: Sequence[Pair]) -> tuple[MetricSummary,
         pairs = [(a, a if _is_same_code(a, b) else b) for a, b in pairs]
     moved = list(_moved(metric, pairs)) if metric.kind != "timed" else []
     summary = _summarize(metric, pairs, moved)
+    if metric.may_buy_speed and summary.verdict is Verdict.REGRESSION:
+        return _less_trades(summary, pairs, moved)
     return _beyond_noise(summary, pairs, moved) if metric.kind == "noisy" else (summary, moved)
 
 
@@ -379,6 +382,22 @@ def _summarize(metric: Metric, pairs: Sequence[Pair], moved: Sequence[Change]) -
     worse = sum(_worsening(change, metric) > 0 for change in moved)
     verdict = Verdict.REGRESSION if regressed else total_verdict(metric, base.value, candidate.value)
     return MetricSummary(metric, base, candidate, verdict, worse, len(moved) - worse, regressed)
+
+
+def _less_trades(
+    summary: MetricSummary, pairs: Sequence[Pair], moved: list[Change]
+) -> tuple[MetricSummary, list[Change]]:
+    """Judge a regression again, without the cases that grew in order to cost less."""
+    traded = trades.for_speed(metric := summary.metric, pairs)
+    # A method still has a limit. A program's length only ever stood for its cost.
+    rows = [
+        row._replace(verdict=Verdict.UNCHANGED) if row.case in traded and row.kind == PROGRAM else row
+        for row in moved
+    ]
+    rest = _summarize(metric, [(a, a if b.case in traded else b) for a, b in pairs], rows)
+    if rest.verdict is Verdict.REGRESSION:
+        return summary, moved
+    return replace(summary, verdict=Verdict.UNCHANGED, regressed=0, traded=len(traded)), rows
 
 
 def _beyond_noise(
@@ -483,6 +502,8 @@ def ranking(summary: Summary) -> Callable[[Change], tuple[int, float, str]]:
         towards = Verdict.REGRESSION if worsening > 0 else Verdict.IMPROVEMENT
         if towards in moved_totals.get(found.metric.name, ()):
             share = abs((row.candidate or 0) - (row.base or 0)) / (abs(found.base.amount) or 1)
+            if found.base.is_logarithm:
+                share = abs(worsening) / (found.base.weight or 1)
             return 2 if worsening > 0 else 4, -share, row.case
         return (5, worsening, row.case) if row.verdict == Verdict.IMPROVEMENT else (6, -worsening, row.case)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lab.analysis.comparison import Counted, Growth, MetricSummary, Timing
-from lab.analysis.metrics import Total, relative_change, significant
+from lab.analysis.metrics import Metric, Total, relative_change, significant
 from lab.analysis.verdicts import Verdict
 
 TOLERANCE = 0.01
@@ -29,6 +29,11 @@ class Count:
 
 def heaviest(work: Work) -> Work:
     return {phase: dict(Counter(its).most_common(_KEPT_FUNCTIONS)) for phase, its in work.items()}
+
+
+def tolerance_of(metric: Metric, declared: Metric) -> float:
+    """A count has no noise to allow for. A corpus's own tolerance stands, though."""
+    return TOLERANCE if metric.run_tolerance == declared.run_tolerance else metric.run_tolerance
 
 
 def judge(

@@ -27,6 +27,7 @@ class GapKind(StrEnum):
     ADDED = "added"
     STILL_FAILING = "still_failing"  # Any other case that does.
     NEW_METRIC = "new_metric"
+    OTHER_BYTECODE = "other_bytecode"  # A method that inlines other callees, whose cost a call hides.
     VARYING = "varying"  # A program whose output is not the same twice.
     TOO_SHORT = "too_short"  # To be timed.
     NOT_TIMED = "not_timed"  # Within the budget.
@@ -96,24 +97,28 @@ def overlap(
 ) -> Overlap:
     """`old` and `new` are each side's declaration of the metric, and `loss` is the verdict on losing it."""
     units = (old.unit, new.unit) if old and new and old.unit != new.unit else None
-    both, lost, rescaled, gained = (list[Pair]() for _ in range(4))
+    both, lost, rescaled, gained, unlike = (list[Pair]() for _ in range(5))
+    is_owed = not (old and old.is_optional)
     for pair in pairs:
         before, after = pair[0].metrics, pair[1].metrics
         had, has = old and old.measured(before), new and new.measured(after)
-        if had and has:
+        if old and had and has and not old.can_compare(before, after):
+            unlike.append(pair)
+        elif had and has:
             (rescaled if units else both).append(pair)
         elif (had or has) and not any(_divides_by_zero(old or new, side) for side in (before, after)):
             (lost if had else gained).append(pair)
     gaps = [
         _gap(kind, [after.case for _, after in its], name, its_units, verdict)
         for kind, its, its_units, verdict in (
-            (GapKind.LOST_METRIC, lost, None, loss),
+            (GapKind.LOST_METRIC, lost, None, loss if is_owed else None),
             (GapKind.CHANGED_UNIT, rescaled, units, loss),
             (GapKind.NEW_METRIC, gained, None, None),
+            (GapKind.OTHER_BYTECODE, unlike, None, None),
         )
         if its
     ]
-    return Overlap(both, lost + rescaled, gaps)
+    return Overlap(both, lost * is_owed + rescaled, gaps)
 
 
 def merged(gaps: Iterable[Gap]) -> tuple[Gap, ...]:

@@ -5,10 +5,12 @@ A case may report any other number too. That is stored and shown, and gets no ve
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import fsum, inf
+from math import exp, fsum, inf, log
 from typing import Literal
 
 JudgedBy = Literal["count", "pairs", "nothing"]
+
+COST, RUN_TIME = "estimated_cost", "run_time"
 
 
 def significant(value: float) -> float:
@@ -22,17 +24,20 @@ class Total:
 
     amount: float
     weight: float | None = None
+    is_logarithm: bool = False
 
     @property
     def value(self) -> float | None:
         if self.weight == 0:
             return None
-        return significant(self.amount if self.weight is None else self.amount / self.weight)
+        value = self.amount if self.weight is None else self.amount / self.weight
+        return significant(exp(value) if self.is_logarithm else value)
 
     @staticmethod
     def of(parts: Sequence["Total"]) -> "Total":
         weights = [part.weight for part in parts if part.weight is not None]
-        return Total(fsum(part.amount for part in parts), fsum(weights) if weights else None)
+        amount, is_logarithm = fsum(part.amount for part in parts), any(part.is_logarithm for part in parts)
+        return Total(amount, fsum(weights) if weights else None, is_logarithm)
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Metric:
     unit: str
     better: Literal["higher", "lower"] = "lower"
     kind: Literal["exact", "noisy", "timed"] = "exact"
-    aggregate: Literal["sum", "mean", "ratio"] = "sum"
+    aggregate: Literal["sum", "mean", "geomean", "ratio"] = "sum"
     # The per-case numbers that the total is made of, if not the metric itself. The first is added up.
     # The second is the denominator of a ratio, or the weight of a case in a mean.
     parts: tuple[str, str] | None = None
@@ -53,6 +58,10 @@ class Metric:
     ignores_same_code: bool = False
     judged_by: JudgedBy = "count"  # Of a timed one. Where nothing can count, pairs stand in.
     shortest: float = 0  # The least that a case must take for pairs to judge it.
+    # Another of a case's numbers, which the two sides must share for this one to be compared.
+    given: str | None = None
+    may_buy_speed: bool = False  # Whether it may grow in a case whose cost falls.
+    is_optional: bool = False  # Older compilers lack it, so to lose it is only named.
 
     def is_timed_by(self, way: JudgedBy) -> bool:
         return self.kind == "timed" and self.judged_by == way
@@ -60,8 +69,13 @@ class Metric:
     def measured(self, case: Mapping[str, float]) -> bool:
         return self.name in case if self.parts is None else self.parts[0] in case and self.parts[1] in case
 
+    def can_compare(self, base: Mapping[str, float], candidate: Mapping[str, float]) -> bool:
+        return self.given is None or base.get(self.given) == candidate.get(self.given)
+
     def total(self, cases: Sequence[Mapping[str, float]]) -> Total:
         """Over cases that are all `measured`."""
+        if self.aggregate == "geomean":
+            return Total(fsum(log(max(case[self.name], 1)) for case in cases), len(cases), is_logarithm=True)
         if self.parts is None:
             amount = fsum(case[self.name] for case in cases)
             return Total(amount, len(cases) if self.aggregate == "mean" else None)
@@ -86,19 +100,23 @@ METRICS = {
     for metric in (
         Metric("pruning_rate", "pruning rate", "ratio", "higher", aggregate="ratio",
                parts=("handlers_pruned", "handlers_reached")),
-        Metric("code_size", "code size", "bytes", case_minimum=64),
+        Metric("code_size", "code size", "bytes", case_minimum=64, may_buy_speed=True),
+        Metric(COST, "estimated cost", "cycles", aggregate="geomean", case_minimum=20, ignores_same_code=True,
+               given="bytecode_size", is_optional=True),
         Metric("freq_accuracy", "frequency accuracy", "ratio", "higher", aggregate="mean"),
         Metric("freq_accuracy_irreducible", "frequency accuracy of irreducible cases", "ratio", "higher",
                aggregate="mean", parts=("freq_accuracy", "irreducible")),
         Metric("freq_accuracy_observed", "observed frequency accuracy", "ratio", "higher", aggregate="mean"),
         Metric("allocated_bytes", "allocation", "bytes"),
-        Metric("instructions", "instructions run", "instructions"),
+        Metric("instructions", "instructions run", "instructions", may_buy_speed=True),
         Metric("deopts", "deoptimizations", "deopts"),
         Metric("verify_checks", "verifier checks", "checks", run_tolerance=0.02, case_minimum=500),
         Metric("verify_time", "verification time", "seconds", kind="timed", run_tolerance=0.03,
                case_minimum=0.001),
         Metric("compile_time", "compile time", "seconds", kind="timed", run_tolerance=0.03,
                case_minimum=0.001),
+        Metric(RUN_TIME, "run time", "seconds", kind="timed", judged_by="pairs", run_tolerance=0.03,
+               case_minimum=0.001, shortest=0.02, is_optional=True),
     )
 }  # fmt: skip
 

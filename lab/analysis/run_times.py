@@ -1,19 +1,67 @@
-"""Which programs are timed in pairs, and what is said of the others. docs/timing.md has the rules."""
+"""Judges the time that programs take, by their own counts or by pairs. docs/timing.md has the rules."""
 
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import fsum
 
 from lab.analysis import experiment, gaps, timing
 from lab.analysis.cases import CaseResult
+from lab.analysis.comparison import Counted, MetricSummary, Timing
 from lab.analysis.experiment import Findings, OutOfTime, Plan, TimePair
 from lab.analysis.gaps import Gap, GapKind
-from lab.analysis.metrics import Metric, relative_change
+from lab.analysis.metrics import COST, Metric, Total, relative_change, significant
 from lab.analysis.verdicts import Verdict
 
 # A pair may take this share of the budget. That leaves room for the first look, and a little to spare.
 _SHARE_OF_A_PAIR = 1 / (timing.FIRST_LOOK + 6)
+
+BY_COST = "the instructions that compiled code ran, each at its cost"
+BY_INSTRUCTIONS = "the instructions that compiled code ran"
+
+
+def by_counts(
+    summary: MetricSummary,
+    base: Mapping[str, CaseResult],
+    candidate: Mapping[str, CaseResult],
+    tolerance: float,
+) -> Findings | None:
+    """For a JIT, whose clock mostly times its interpreter. None if only that clock can tell."""
+    metric = summary.metric
+    programs = experiment.timed_on_both(base, candidate, [metric])
+
+    def totals(name: str, cases: Sequence[str]) -> list[float] | None:
+        sides = [[side[case].metrics.get(name) for case in cases] for side in (base, candidate)]
+        return None if any(None in it for it in sides) else [fsum(filter(None, it)) for it in sides]
+
+    if not (instructions := totals("instructions", programs)):
+        return None
+    compiled = [case for case in programs if any(totals("instructions", [case]) or ())]
+    short = left_out([metric], [case for case in programs if case not in compiled])
+    if not compiled:
+        return Findings([], [], short)
+    old, new = (costs := totals(COST, compiled)) or instructions
+    change = relative_change(max(old, 1), max(new, 1))
+    direction = _direction(change, tolerance)
+    if interpreted := totals("interpreted", programs):
+        if _direction(relative_change(*interpreted), tolerance) not in (0, direction):
+            return None  # Work has moved between compiled code and the interpreter.
+    elif direction < 0:
+        return None  # It may have, and an old JIT does not say.
+    verdict = {-1: Verdict.IMPROVEMENT, 0: Verdict.UNCHANGED, 1: Verdict.REGRESSION}[direction]
+    counted = Counted(BY_COST if costs else BY_INSTRUCTIONS, round(old), round(new))
+    judged = replace(
+        summary,
+        candidate=Total(significant(summary.base.amount * (1 + change))),
+        verdict=verdict,
+        timing=Timing(verdict, change, (change, change), 0, len(compiled), "any CPU", counted),
+    )
+    return Findings([judged], [], short)
+
+
+def _direction(change: float, tolerance: float) -> int:
+    return (change > tolerance) - (change < -tolerance)
 
 
 def choose(

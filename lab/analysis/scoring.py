@@ -1,11 +1,12 @@
 """The subject reports and the lab scores: from a raw result to the metrics that are stored."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import fsum, isfinite
 from typing import Any
 
+from lab.analysis import cost
 from lab.analysis.flow import solve
-from lab.analysis.metrics import significant
+from lab.analysis.metrics import COST, significant
 
 _NEVER = 1e-30
 _SCORES = ("freq_accuracy", "freq_accuracy_observed", "pruning_rate")
@@ -14,7 +15,7 @@ _SCORES = ("freq_accuracy", "freq_accuracy_observed", "pruning_rate")
 def score(
     metrics: Mapping[str, float],
     flow: Mapping[str, Any] | None = None,
-    observed: Iterable[Mapping[str, Any]] = (),
+    observed: Sequence[Mapping[str, Any]] = (),
 ) -> dict[str, float]:
     """The arguments are those keys of a `result` message. Raises ValueError if they make no sense."""
     scored = {name: value for name, value in metrics.items() if name not in _SCORES}
@@ -23,8 +24,12 @@ def score(
     if flow is not None:
         exact = solve(len(flow["estimates"]), flow["edges"])
         scored["freq_accuracy"] = _mean_agreement(list(zip(flow["estimates"], exact, strict=True)))
+        if "code" in flow:
+            scored[COST] = significant(cost.of_blocks(flow["code"], exact))
     if pairs := [pair for each in observed for pair in _runs_of_blocks(each["estimates"], each["counts"])]:
         scored["freq_accuracy_observed"] = _mean_agreement(pairs)
+    if observed and all("code" in each for each in observed):
+        scored[COST] = significant(fsum(cost.of_blocks(each["code"], each["counts"]) for each in observed))
     return scored
 
 

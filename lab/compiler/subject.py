@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from time import process_time
 
 from lab.compiler.calls.caller import Caller
 from lab.compiler.classfile.classpath import Skipped
@@ -121,9 +122,13 @@ class Subject:
             return {"type": "result"} | self.cases.measure(self.cases.named(name))
         machine = self._machine(interpret_only=False)
         with closing(machine.vm):
+            started = process_time()
             result = _run(machine, name, self.arguments.get(name, []))
             if machine.tier and result["status"] == "ok":
-                statistics = machine.statistics()
+                statistics = machine.statistics() | {
+                    "run_time": process_time() - started - machine.tier.seconds_compiling,
+                    "interpreted": machine.vm.profiles.steps(),
+                }
                 del statistics["compiled_methods"]
                 result |= {"metrics": statistics, "observed": machine.tier.observed()}
         return {"type": "result"} | result

@@ -45,16 +45,18 @@ def load(session: Session, run_id: int) -> dict[str, CaseResult]:
 
 
 def each(session: Session, run_id: int, only: Set[str] | None = None) -> Iterator[CaseResult]:
-    """A page is unpacked only when its turn comes, and only if it may hold a case that is wanted."""
+    """The pages are read at once. Each is unpacked in its turn, which may be after the transaction."""
     packed = type_coerce(ResultPage.columns, LargeBinary)
     pages = select(Blob.data, packed).join_from(ResultPage, Blob).where(ResultPage.run_id == run_id)
     if only is not None and (count := session.get_one(Run, run_id).page_count):
         pages = pages.where(ResultPage.number.in_({spread(case) % count for case in only}))
-    for cases, data in session.execute(pages).all():
-        columns, rows = unpack(data), enumerate(unpack(cases))
-        yield from (
-            _result(identity, columns, row) for row, identity in rows if only is None or identity[0] in only
-        )
+    unpacked = ((unpack(cases), unpack(columns)) for cases, columns in session.execute(pages).all())
+    return (
+        _result(identity, columns, row)
+        for cases, columns in unpacked
+        for row, identity in enumerate(cases)
+        if only is None or identity[0] in only
+    )
 
 
 def names(session: Session, run_ids: Iterable[int]) -> dict[str, int]:

@@ -31,6 +31,8 @@ def describe(gap: Gap) -> str:
         case GapKind.VARYING:
             programs = count(gap.count, "program")
             return f"The output of {programs} varies under the baseline, so it is not compared: {names}."
+        case GapKind.OTHER_BYTECODE:
+            return f"Other bytecode is inlined in {cases}, where {gap.metric} is not compared: {names}."
         case GapKind.TOO_SHORT:
             return f"{gap.metric} is too short to judge in {cases}: {names}."
         case GapKind.NOT_TIMED:
@@ -60,6 +62,12 @@ def in_brief(summary: Summary) -> Iterator[str]:
     if failing := cases.still_failing - sum(gap.count for gap in programs):
         yield f"Neither side could measure {count(failing, 'other')}."
     yield from (describe(gap) for gap in summary.gaps if gap.kind in (GapKind.NOT_CHECKED, GapKind.VARYING))
+    if unlike := _metrics(summary, GapKind.OTHER_BYTECODE):
+        yield f"Not compared, since other bytecode is inlined: {unlike}."
+    if short := _metrics(summary, GapKind.TOO_SHORT):
+        yield f"Too short to judge: {short}."
+    if late := _metrics(summary, GapKind.NOT_TIMED):
+        yield f"Not timed within the budget: {late}."
     if new := _metrics(summary, GapKind.NEW_METRIC):
         yield f"Only the patch reports {new}."
 

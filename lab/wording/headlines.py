@@ -24,10 +24,16 @@ def headline(summary: Summary) -> str:
             sentences.append(f"Back at the last good values: {_losses(summary, summary.restored)}.")
         if _is_smaller_at_unknown_speed(summary):
             sentences.append("The code is smaller, and its speed was not judged.")
+    sentences += [_trade(each) for each in summary.metrics if each.traded]
     causes = dict.fromkeys(
         timings.cause(each.timing) for each in summary.metrics if each.verdict is Verdict.REGRESSION
     )
     return " ".join([*sentences, *(f"{cause}." for cause in causes if cause), *gaps.in_brief(summary)])
+
+
+def _trade(summary: MetricSummary) -> str:
+    growth = show_change(summary.base.value, summary.candidate.value)
+    return f"A lower cost in {count(summary.traded, 'case')} pays for {summary.metric.title} {growth}."
 
 
 def _is_smaller_at_unknown_speed(summary: Summary) -> bool:

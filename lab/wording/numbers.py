@@ -16,7 +16,7 @@ def show(metric: Metric, value: float | None) -> str:
             return f"{value:.4%}".removesuffix("%").rstrip("0").removesuffix(".") + "%"
         case "seconds":
             return f"{value:.3g} s" if value < 100 else f"{value:,.0f} s"
-        case _ if metric.kind == "noisy":
+        case _ if metric.kind == "noisy" or metric.unit == "cycles":
             return f"{value:{',.0f' if abs(value) >= 1e4 else ',.5g'}} {metric.unit}"
         case _:
             return f"{value:,.12g} {metric.unit}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from lab.analysis.comparison import Growth, Timing
+from lab.analysis.run_times import BY_COST, BY_INSTRUCTIONS
 from lab.wording.numbers import count
 
 
@@ -25,6 +26,8 @@ def cause(timing: Timing | None) -> str | None:
 
 def _method(timing: Timing) -> str:
     sample = f"over a sample of {count(timing.cases, 'case')}, on {timing.cpu}"
+    if timing.counted and timing.counted.counter in (BY_COST, BY_INSTRUCTIONS):
+        return f"{timing.counted.counter}, counted in {count(timing.cases, 'program')}"
     if timing.counted:
         return f"instructions counted by {timing.counted.counter} {sample}"
     sureness = "intervals at 99% confidence" if timing.interval else "too few for an interval"

@@ -42,7 +42,7 @@ def test_a_program_reports_its_output_and_its_counts():
         (PROGRAMS.sources / "Resources.expected").read_text(),
         0,
     )
-    assert set(result["metrics"]) == {"allocated_bytes", "instructions", "deopts"}
+    assert set(result["metrics"]) == {"allocated_bytes", "instructions", "deopts", "run_time", "interpreted"}
     assert all(each["counts"][0] and each["estimates"][0] == 1 for each in result["observed"])
 
 

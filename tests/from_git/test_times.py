@@ -25,12 +25,14 @@ int main(int count, char **words) {
     wait(0);
 }
 """
+# It spins until it has used the CPU time asked for, so its time is the same however busy the machine is.
 PROGRAM = r"""
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 int main(int count, char **words) {
     long turns = count > 1 ? atol(words[1]) : 0;
-    for (volatile long i = 0; i < 1 * turns; i++);
+    for (volatile long i = 0; i < 1 * turns; i = clock());
     puts("done");
     return 0;
 }
@@ -79,7 +81,9 @@ def test_a_compiler_is_counted_once_and_the_function_that_grew_is_named(driver, 
 @pytest.fixture
 def quick_to_compile(monkeypatch):
     """Leaves `compile_time` unjudged."""
-    monkeypatch.setattr("lab.service.measure.stages.timing.Timing.plan", lambda *_: [])
+    monkeypatch.setattr(
+        "lab.service.measure.stages.timing.Timing.perform", lambda *_: {"metrics": [], "changes": []}
+    )
 
 
 @pytest.mark.usefixtures("quick_to_compile")
@@ -93,7 +97,8 @@ def test_a_program_is_timed_if_its_code_differs_and_it_runs_long_enough(driver):
     short = driver("i < 1 *", "i < 8 *", "program.c", expected="done")
     assert short.metrics["run_time"].verdict == "inconclusive"
     assert [gap.text for gap in short.gaps] == ["run_time is too short to judge in 1 case: a."]
-    slower = driver("i < 1 *", "i < 20 *", "program.c", expected="done", args="4000000\n")
+    assert short.headline.endswith("Too short to judge: run_time in 1 case.")
+    slower = driver("i < 1 *", "i < 2 *", "program.c", expected="done", args="25000\n")
     assert (slower.metrics["run_time"].verdict, slower.gaps) == ("regression", [])
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from lab.analysis import timing
 from lab.errors import LabError
 from lab.service.catalog import builds, corpora
 from lab.service.catalog.builds import BuildRequest
@@ -17,6 +16,7 @@ from lab.service.ops import startup
 from lab.service.results import history
 from lab.service.triage import alerts
 from lab.store.database import engine
+from lab.subjects.protocol.pairs import Stopwatch
 from lab.web.app import create_app
 from tests.java import compile_java
 from tests.jdks import jdk25
@@ -138,11 +138,20 @@ def test_smaller_code_that_is_slower_on_hotspot_is_a_regression(lab_environment,
     lab.call(builds.register, BuildRequest(subject="hotspot", name="25", folder=str(jdk25().home)))
     untimed = lab.compare(subject="hotspot", corpora=["sums"], flags=flags)
     assert untimed.headline.endswith("The code is smaller, and its speed was not judged.")
-    monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
-    monkeypatch.setattr(timing, "METHOD_PAIRS", 0)
-    assert lab.compare(subject="hotspot", corpora=["sums"], flags=flags).headline.startswith(
-        "Regression: run time +"
-    )
+    really = Stopwatch.time_pair
+
+    def time_pair(stopwatch, cases, *rest):
+        """The JVMs are timed once. The verdict is of made-up times; `make bench` has real ones."""
+        if not timed:
+            timed.extend(really(stopwatch, cases, *rest)["Sums"]["run_time"])
+        return {"Sums": {"run_time": (1, 1.2)}}
+
+    timed = []
+    monkeypatch.setattr(Stopwatch, "time_pair", time_pair)
+    monkeypatch.setenv("LAB_TIMING_SECONDS", "3000")
+    slower = lab.compare(subject="hotspot", corpora=["sums"], flags=flags)
+    assert slower.headline.startswith("Regression: run time +20.0%")
+    assert len(timed) == 2
     engine().dispose()
 
 

@@ -35,7 +35,7 @@ def test_a_slowdown_alerts_with_its_interval_though_nothing_exact_moved(scripted
     early = scripted_lab.report(job)
     assert (early.status, early.verdict, early.metrics["code_size"].verdict) == ("running", None, "unchanged")
 
-    assert scripted_lab.work() == 1
+    assert scripted_lab.work() == 2
     report = scripted_lab.report(job)
     timing = report.metrics["compile_time"].timing
     assert (report.status, report.verdict, timing.pairs, timing.cpu) == (
@@ -62,7 +62,7 @@ def test_an_exact_regression_alerts_before_any_pair_and_cancelling_drops_them(sc
     assert (report.status, report.verdict, report.headline) == ("cancelled", "regression", found.headline)
     assert report.notices == ["The job was cancelled, so it was not timed."]
     scripted_lab.call(submission.retry, job)
-    assert scripted_lab.work() == 1
+    assert scripted_lab.work() == 2
     assert (scripted_lab.report(job).status, scripted_lab.report(job).notices) == ("done", [])
 
 
@@ -132,7 +132,20 @@ def test_pairs_are_fenced_and_when_they_fail_the_exact_verdict_stands(scripted_l
         sweeper.sweep()
         with pytest.raises(leases.LeaseLost):
             scripted_lab.call(leases.complete, lease, {}, 0)
+    assert scripted_lab.work() == 1, "the programs are still judged"
     report = scripted_lab.report(job)
     assert (report.verdict, report.metrics["compile_time"].verdict) == ("unchanged", "inconclusive")
     assert report.notices[-1].startswith("programs v1 was not timed. A shard was tried 3 times.")
     assert scripted_lab.report(scripted_lab.submit(flags=["-XX:Rounds=2"])).headline, "the runs are kept"
+
+
+@only_sqlite
+def test_a_programs_counts_decide_unless_the_clock_must(scripted_lab, checkout):
+    def run_time(metrics):
+        edit = 'metrics["run_time"] = 0.1', f"metrics |= {metrics}", "subject.py"
+        found = scripted_lab.compare(diff=checkout.diff(*edit)).metrics["run_time"]
+        return found.verdict, round(found.timing.change, 3), bool(found.timing.pairs)
+
+    assert run_time({"run_time": 0.5}) == ("unchanged", 0, False)
+    assert run_time({"run_time": 0.1, "instructions": 1100}) == ("regression", 0.1, False)
+    assert run_time({"run_time": 0.12, "instructions": 10}) == ("regression", 0.2, True)

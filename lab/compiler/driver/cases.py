@@ -74,7 +74,7 @@ class Cases:
         except Exception:
             return failure(case.name, "crash", f"in {compilation.phase}:\n{traceback.format_exc()}")
         report = {"case": case.name, "status": "ok", "reason": None, "code_hash": compilation.code_hash()}
-        return report | {"metrics": _metrics(compilation), "flow": flow_of(compilation)}
+        return report | {"metrics": _metrics(compilation), "flow": flow_with_code(compilation)}
 
 
 def find_case(name: str, find_class: Callable[[str], ClassFile | None]) -> Case:
@@ -100,6 +100,11 @@ def fingerprint(code: Code) -> str:
 def flow_of(compilation: Compilation) -> Report:
     edges = [[source, *edge] for source, leaving in enumerate(compilation.edges) for edge in leaving]
     return {"edges": edges, "estimates": compilation.estimate.frequencies}
+
+
+def flow_with_code(compilation: Compilation) -> Report:
+    code = [compilation.code.blocks.get(block, b"").hex() for block in range(len(compilation.edges))]
+    return flow_of(compilation) | {"code": code}
 
 
 def _metrics(compilation: Compilation) -> dict[str, float]:

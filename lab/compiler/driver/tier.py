@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import accumulate
+from time import process_time
 from typing import NamedTuple
 
 from lab.compiler.classfile.descriptors import SLOTS, kinds_of
@@ -44,6 +45,7 @@ class CompilingTier(Tier):
         self.cache = CodeCache(vm, self.processor)
         self.stack = NativeStack(self.cache, on_trap=self._speculation_failed)
         self.deoptimizations: list[Deoptimization] = []
+        self.seconds_compiling = 0.0
         self.after_phase: Callable[[Compilation], None] | None = None
         self._declined: set[tuple[Method, int | None]] = set()
 
@@ -75,10 +77,12 @@ class CompilingTier(Tier):
     def code_for(self, method: Method, osr_bci: int | None = None) -> Installed | None:
         key = method, osr_bci
         if key not in self.cache.current and key not in self._declined:
+            started = process_time()
             try:
                 self._compile(method, osr_bci)
             except (Bailout, HeapFull):
                 self._declined.add(key)
+            self.seconds_compiling += process_time() - started
         return self.cache.current.get(key)
 
     def _compile(self, method: Method, osr_bci: int | None) -> None:
@@ -115,12 +119,15 @@ class CompilingTier(Tier):
         return sum(count * instructions for count, instructions in ticks)
 
     def observed(self) -> list[dict[str, object]]:
-        """For each code that was entered: its method, and its blocks' estimated and real counts."""
+        """For each code that was entered: its method, and its blocks' estimates, real counts and bytes."""
         observations: list[dict[str, object]] = []
         for code in self.cache.installed:
             counts, blocks = self.cache.counts(code), sorted(code.code.block_counters.items())
             if blocks and counts[blocks[0][1]]:
                 estimates = [code.estimates[block] for block, _ in blocks]
                 ran = [counts[counter] for _, counter in blocks]
-                observations.append({"method": code.method.id, "estimates": estimates, "counts": ran})
+                own = [code.code.blocks[block].hex() for block, _ in blocks]
+                observations.append(
+                    {"method": code.method.id, "estimates": estimates, "counts": ran, "code": own}
+                )
         return observations

@@ -9,7 +9,7 @@ Python.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from lab.compiler.classfile.structures import Method
@@ -169,3 +169,5 @@ class CompiledCode:
     """How many instructions run for each tick of each counter."""
     block_counters: dict[int, int]
     """The counter at the start of each block that has code."""
+    blocks: dict[int, bytes] = field(default_factory=dict)
+    """The instructions of each of those, without counters. Stubs are in no block."""

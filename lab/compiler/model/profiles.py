@@ -45,6 +45,10 @@ class Profiles:
         data = self.existing(method)
         return data.snapshot() if data else None
 
+    def steps(self) -> int:
+        """The calls and the turns of loops that were profiled: a measure of the interpreter's work."""
+        return sum(data.invocations + data.back_edges for data in self._data.values() if data)
+
     def save(self, path: Path) -> None:
         """Write the profiles that were created or looked at."""
         methods = {

@@ -27,7 +27,13 @@ _OFFERABLE = Capability.PROFILE, Capability.EXPLAIN
 
 # The lab's own code that stands between a subject and its stored results.
 _SCORING = (
-    *("analysis/flow.py", "analysis/metrics.py", "analysis/scoring.py", "service/measure/stages/*.py"),
+    *(
+        "analysis/cost.py",
+        "analysis/flow.py",
+        "analysis/metrics.py",
+        "analysis/scoring.py",
+        "service/measure/stages/*.py",
+    ),
     *("subjects/hotspot/*.py", "subjects/kinds/*.py", "subjects/protocol/*.py", "subjects/toolchain/*.py"),
     *("subjects/hotspot/warm.jar", "checks/calls.py", "checks/modes.py"),
 )

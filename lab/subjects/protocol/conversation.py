@@ -4,6 +4,7 @@ import json
 import os
 import stat
 import tempfile
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
@@ -83,6 +84,7 @@ class Conversation:
         self.bytes_read = 0
         self.folder = Path(self._scratch.name)
         self.starts = 0
+        self.seconds = 0.0  # That the last request took, by the clock.
 
     def __enter__(self) -> Self:
         return self
@@ -183,7 +185,9 @@ class Conversation:
         process = self._process or self._start()
         line = json.dumps(request, default=str).encode() + b"\n" if request else b""
         try:
+            asked = time.monotonic()
             answer = process.exchange(line, patience * self._settings.case_seconds, self.pulse)
+            self.seconds = time.monotonic() - asked
             self.bytes_read += len(answer)
             return _parse(answer, reply)
         except SubjectBroke:

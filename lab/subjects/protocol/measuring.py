@@ -6,7 +6,7 @@ from itertools import zip_longest
 from statistics import fmean
 
 from lab.analysis.cases import CRASH, OK, PART, PROGRAM, TIMEOUT, WRONG, CaseResult
-from lab.analysis.metrics import METRICS, significant
+from lab.analysis.metrics import METRICS, RUN_TIME, significant
 from lab.analysis.scoring import score
 from lab.subjects.protocol.conversation import Conversation, SubjectUnusable
 from lab.subjects.protocol.messages import Case, Part, Result
@@ -33,13 +33,20 @@ def failure(case: Case, status: str, reason: str | None) -> CaseResult:
     )
 
 
+def clocked(subject: Conversation, reply: Result) -> Result:
+    """An old JIT does not time its programs. The lab's own clock stands in, which takes in the compiling."""
+    if subject.metrics is None and reply.metrics and "instructions" in reply.metrics:
+        reply.metrics.setdefault(RUN_TIME, subject.seconds)
+    return reply
+
+
 def status_after(error: SubjectError) -> str:
     return TIMEOUT if isinstance(error, SubjectTimedOut) else CRASH
 
 
 def _ask_once(subject: Conversation, case: Case) -> Result | CaseResult:
     try:
-        return subject.measure(case.case)
+        return clocked(subject, subject.measure(case.case))
     except SubjectUnusable:
         raise
     except SubjectError as error:
@@ -56,7 +63,7 @@ def result_of(case: Case, reply: Result | CaseResult, expected_output: str | Non
     try:
         scored = score(means(reply), reply.flow, reply.observed or ())
     except (ValueError, OverflowError) as error:
-        return failure(case, CRASH, f"its block frequencies cannot be scored: {error}")
+        return failure(case, CRASH, f"its blocks cannot be scored: {error}")
     metrics = {name: _stored(name, value) for name, value in scored.items()}
     produced = output_hash(reply) if case.kind == PROGRAM else _short(reply.code_hash)
     result = CaseResult(

@@ -81,12 +81,14 @@ class Profiled(BaseModel):
 class Flow(TypedDict):
     edges: list[tuple[int, int, Number]]
     estimates: list[float]
+    code: NotRequired[list[str]]  # Each block's, in hex.
 
 
 class Observed(TypedDict):
     method: NotRequired[str]
     estimates: list[float]
     counts: list[Number]
+    code: NotRequired[list[str]]
 
 
 class Part(BaseModel):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from lab.analysis.cases import OK
 from lab.analysis.experiment import OutOfTime, Times
+from lab.analysis.metrics import RUN_TIME
 from lab.subjects.protocol import measuring
 from lab.subjects.protocol.conversation import Conversation, Launch, Workload
 from lab.subjects.sandbox import cpu
@@ -48,6 +49,8 @@ class Stopwatch:
             turns = [candidate, base] if candidate_first else [base, candidate]
             for case in cases:
                 taken = {subject: self._time(subject, case) for subject in turns}
+                if any(RUN_TIME not in it for it in taken.values()):  # An old JIT: one clock for both.
+                    taken = {subject: it | {RUN_TIME: subject.seconds} for subject, it in taken.items()}
                 times[case] = {name: (taken[base][name], taken[candidate][name]) for name in self.metrics}
                 turns.reverse()
         return times
@@ -55,7 +58,8 @@ class Stopwatch:
     def _time(self, subject: Conversation, case: str) -> dict[str, float]:
         result = subject.time(case)
         reported = measuring.means(result)
-        if result.status != OK or any(reported.get(name, -1) < 0 for name in self.metrics):
+        known = measuring.means(measuring.clocked(subject, result))
+        if result.status != OK or any(known.get(name, -1) < 0 for name in self.metrics):
             raise SubjectError(
                 f"{case} gave no time when it was measured again: {result.reason or result.status}"
             )

@@ -137,6 +137,7 @@ class Compiler:
 
     def run(self):
         metrics = {"allocated_bytes": 0 if self.pruning else 24, "instructions": 1000, "deopts": 0}
+        metrics["run_time"] = 0.1
         observed = [{"estimates": [1.0, 0.5], "counts": [100, 25]}]
         return {"output": f"{tuning.GREETING}\n", "exit_code": 0, "metrics": metrics, "observed": observed}
 

@@ -68,6 +68,7 @@ class _Run:
 class Assembler:
     def __init__(self) -> None:
         self._runs = [_Run()]
+        self._first_stub: int | None = None
 
     def raw(self, code: bytes) -> None:
         """One instruction, or its first bytes."""
@@ -163,6 +164,9 @@ class Assembler:
         label.run = len(self._runs)
         self._runs.append(_Run(block=block))
 
+    def end_blocks(self) -> None:
+        self._first_stub = len(self._runs)
+
     def link(self, counting: bool = False) -> CompiledCode:
         runs = self._runs
         counted = [counting and bool(run.instructions or run.block is not None) for run in runs]
@@ -188,7 +192,11 @@ class Assembler:
                 linked.landings[len(code)] = starts[run.landing.run]
             if run.jump:
                 code += _jump(run.jump[0], starts[run.jump[1].run] - starts[number + 1], jump_sizes[number])
-        linked.code = bytes(code)
+        linked.code, block = bytes(code), None
+        for number, run in enumerate(runs[: self._first_stub]):
+            if (block := block if run.block is None else run.block) is not None:
+                own = linked.code[starts[number] + len(_COUNT) * counted[number] : starts[number + 1]]
+                linked.blocks[block] = linked.blocks.get(block, b"") + own
         return linked
 
     def _relax(self, bodies: list[int]) -> tuple[list[int], list[int]]:

@@ -21,6 +21,7 @@ class Writer(Assembler):
         return self._stubs[-1][0]
 
     def write_stubs(self) -> None:
+        self.end_blocks()
         for label, write in self._stubs:
             self.bind(label)
             write()

@@ -14,11 +14,11 @@ from lab.analysis.counts import Count
 from lab.service.catalog import patches, subjects, tolerances
 from lab.service.measure import workloads
 from lab.service.measure.stages.stage import Attempt, ComparisonStage
-from lab.service.measure.stages.timing import timed
+from lab.service.measure.stages.timing import both_runs, is_about_the_clock, timed
 from lab.settings import settings
-from lab.store import results, summaries
-from lab.store.database import get, transaction, upsert
-from lab.store.models import Comparison, Job, JobKind, StoredCount
+from lab.store import summaries
+from lab.store.database import transaction, upsert
+from lab.store.models import Comparison, StoredCount
 from lab.subjects.contents import identify
 from lab.subjects.protocol import counting
 from lab.subjects.sandbox.process import SubjectError
@@ -38,16 +38,16 @@ class Counting(ComparisonStage):
             settings().counter == "none"
             or not timed(comparison, "count")
             or patches.is_same_compiler(*(side.patch for side in sides))
-            or _is_about_the_clock(session, comparison.job)
-            or not (sample := _sample(session, comparison))
+            or is_about_the_clock(session, comparison.job, "count")
         ):
             return []
-        return [[side.id, sample] for side in sides]
+        return [[side.id] for side in sides]
 
     def perform(self, attempt: Attempt) -> object:
-        if not (counter := counting.counter_here()):
+        assert attempt.shard.comparison_id
+        if not ((counter := counting.counter_here()) and (sample := _sample(attempt.shard.comparison_id))):
             return None
-        (run_id, sample), conditions = attempt.shard.cases, counting.conditions(counter)
+        run_id, conditions = attempt.shard.cases[0], counting.conditions(counter)
         key = identify([conditions, sample])
         with transaction() as session:
             run, stored = workloads.read_run(session, run_id), session.get(StoredCount, (run_id, key))
@@ -82,27 +82,20 @@ class Counting(ComparisonStage):
             )
             declared, found = tolerances.declared(comparison.base), []
             for each in timed(comparison, "count"):
-                name, tolerance = each.metric.name, each.metric.run_tolerance
-                if name in base.instructions.keys() & candidate.instructions.keys():
-                    is_the_corpus_s = tolerance != declared[name].run_tolerance
-                    limit = tolerance if is_the_corpus_s else counts.TOLERANCE
+                if (name := each.metric.name) in base.instructions.keys() & candidate.instructions.keys():
+                    limit = counts.tolerance_of(each.metric, declared[name])
                     found.append(counts.judge(each, base, candidate, limit, counter, cpu))
             summaries.write(comparison, amended(summaries.read(comparison), found))
 
 
-def _is_about_the_clock(session: Session, job: Job) -> bool:
-    """A trend was seen on the clock. A step of a bisection is judged as the loss that it follows was."""
-    if job.kind is not JobKind.STEP or job.night_id is None:
-        return job.kind is JobKind.TREND
-    whole = (summaries.read(it) for it in get(session, Job, job.night_id).comparisons if it.summary)
-    return bool(job.cases) or not any(m.timing and m.timing.counted for it in whole for m in it.metrics)
-
-
-def _sample(session: Session, comparison: Comparison) -> Sequence[str]:
+def _sample(comparison_id: int) -> Sequence[str]:
     """One that the baseline has been counted on, so that it is counted once."""
-    base, candidate = (results.load(session, run) for run in (comparison.base_id, comparison.candidate_id))
-    metrics = [each.metric for each in timed(comparison, "count")]
+    base, candidate = both_runs(comparison_id)
+    with transaction() as session:
+        comparison = session.get_one(Comparison, comparison_id)
+        metrics = [each.metric for each in timed(comparison, "count")]
+        stored = select(StoredCount.content).filter_by(run_id=comparison.base_id).order_by(StoredCount.key)
+        earlier = [it["cases"] for it in session.scalars(stored)]
     usable = experiment.timed_on_both(base, candidate, metrics)
-    stored = session.scalars(select(StoredCount.content).filter_by(run_id=comparison.base_id))
-    earlier = (it["cases"] for it in stored if set(it["cases"]) <= set(usable))
-    return next(earlier, None) or experiment.sample_to_count([base[case] for case in usable], metrics)
+    fitting = (cases for cases in earlier if set(cases) <= set(usable))
+    return next(fitting, None) or experiment.sample_to_count([base[case] for case in usable], metrics)

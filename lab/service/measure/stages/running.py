@@ -1,18 +1,11 @@
-"""Times the programs that each side has compiled, in pairs, with a budget of their own."""
+"""Judges the time of the programs that each side has compiled. Their pairs have a budget of their own."""
 
-from collections.abc import Iterable
-from typing import Any
-
-from sqlalchemy.orm import Session
-
-from lab.analysis import run_times
-from lab.analysis.comparison import amended
-from lab.analysis.experiment import Plan
-from lab.service.catalog import patches
+from lab.analysis import counts, run_times
+from lab.analysis.experiment import Findings, Plan
+from lab.service.catalog import tolerances
 from lab.service.measure.stages import timing
 from lab.service.measure.stages.stage import Attempt
 from lab.settings import settings
-from lab.store import results, summaries
 from lab.store.database import transaction
 from lab.store.models import Comparison
 from lab.subjects.sandbox import cpu
@@ -22,35 +15,30 @@ class Running(timing.Timing):
     name = "run"
     activity = "Timing programs"
     left_undone = "timed running its programs"
-
-    def plan(self, session: Session, comparison: Comparison) -> Iterable[list[Any]]:
-        if not (timed := timing.timed(comparison, "pairs")):
-            return []
-        metrics, sides = [each.metric for each in timed], (comparison.base, comparison.candidate)
-        base, candidate = (results.load(session, run.id) for run in sides)
-        long, short = run_times.choose(base, candidate, metrics)
-        if not (long or short) or patches.is_same_compiler(*(run.patch for run in sides)):
-            timing.declare_unchanged(comparison, timed)
-        elif long:
-            return [[long, short]]
-        else:
-            whole = amended(summaries.read(comparison), [], run_times.left_out(metrics, short))
-            summaries.write(comparison, whole)
-        return []
+    way = "pairs"
 
     def perform(self, attempt: Attempt) -> object:
-        long, short = attempt.shard.cases
+        return timing.FINDINGS.dump_python(self._judge(attempt), mode="json")
+
+    def _judge(self, attempt: Attempt) -> Findings:
+        assert attempt.shard.comparison_id
+        base, candidate = timing.both_runs(attempt.shard.comparison_id)
         with transaction() as session:
             comparison = session.get_one(Comparison, attempt.shard.comparison_id)
-            metrics = [each.metric for each in timing.timed(comparison, "pairs")]
-            cases = {it.case: it for it in results.each(session, comparison.candidate_id, set(long))}
-            plan = Plan(str(comparison.id), metrics, timing.number_of_tests(comparison.job), long, [], cases)
-        stopwatch, budget = (
-            timing.stopwatch_of(comparison.id, metrics, attempt.pulse),
-            settings().timing_seconds,
-        )
-        with stopwatch.keeping_its_subjects():
-            found = run_times.conduct(
-                plan, short, timing.with_progress(stopwatch, attempt), budget, cpu.identity()
+            timed, tests = timing.timed(comparison, self.way), timing.number_of_tests(comparison.job)
+            metrics = [each.metric for each in timed]
+            has_own_metrics = comparison.base.metrics is not None
+            may_count = not has_own_metrics and not timing.is_about_the_clock(
+                session, comparison.job, self.way
             )
-        return timing.FINDINGS.dump_python(found, mode="json")
+            tolerance = counts.tolerance_of(metrics[0], tolerances.declared(comparison.base)[metrics[0].name])
+        if may_count and (found := run_times.by_counts(timed[0], base, candidate, tolerance)):
+            return found
+        long, short = run_times.choose(base, candidate, metrics)
+        if not long:
+            return Findings([] if short else timing.unchanged(timed), [], run_times.left_out(metrics, short))
+        plan = Plan(str(comparison.id), metrics, tests, long, [], {case: candidate[case] for case in long})
+        stopwatch = timing.stopwatch_of(comparison.id, metrics, attempt.pulse)
+        with stopwatch.keeping_its_subjects():
+            time_pair = timing.with_progress(stopwatch, attempt)
+            return run_times.conduct(plan, short, time_pair, settings().timing_seconds, cpu.identity())

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lab.analysis import experiment
+from lab.analysis.cases import CaseResult
 from lab.analysis.comparison import Change, MetricSummary, amended, ranking
 from lab.analysis.experiment import Findings, Plan
 from lab.analysis.metrics import JudgedBy, Metric
@@ -19,8 +20,8 @@ from lab.service.measure import runs, workloads
 from lab.service.measure.stages.stage import Attempt, ComparisonStage
 from lab.settings import settings
 from lab.store import results, summaries
-from lab.store.database import transaction
-from lab.store.models import Comparison, Job, StoredCount
+from lab.store.database import get, transaction
+from lab.store.models import Comparison, Job, JobKind, StoredCount
 from lab.subjects.kinds.kind import Capability
 from lab.subjects.protocol.pairs import Stopwatch
 from lab.subjects.sandbox import cpu
@@ -33,21 +34,23 @@ class Timing(ComparisonStage):
     name = "time"
     activity = "Timing"
     left_undone = "timed"
+    way: ClassVar[JudgedBy] = "count"
 
     def plan(self, session: Session, comparison: Comparison) -> Iterable[list[Any]]:
-        if not (metrics := timed(comparison, "count")):
+        if not (metrics := timed(comparison, self.way)):
             return []
         if patches.is_same_compiler(comparison.base.patch, comparison.candidate.patch):
-            declare_unchanged(comparison, metrics)
+            summaries.write(comparison, amended(summaries.read(comparison), unchanged(metrics)))
             return []
-        return [[]] if not _are_counted(metrics) or _plan(session, comparison).outliers else []
+        return [[]]
 
     def perform(self, attempt: Attempt) -> object:
         assert attempt.shard.comparison_id
-        plan, stopwatch = prepare(attempt.shard.comparison_id, attempt.pulse)
+        plan, metrics = prepare(attempt.shard.comparison_id)
+        if _are_counted(metrics) and not plan.outliers:
+            return FINDINGS.dump_python(Findings([], []), mode="json")
+        stopwatch = stopwatch_of(attempt.shard.comparison_id, plan.metrics, attempt.pulse)
         time_pair, budget = with_progress(stopwatch, attempt), settings().timing_seconds
-        with transaction() as session:
-            metrics = timed(session.get_one(Comparison, attempt.shard.comparison_id), "count")
         if not _are_counted(metrics):
             return FINDINGS.dump_python(
                 experiment.conduct(plan, time_pair, budget, cpu.identity()), mode="json"
@@ -81,9 +84,25 @@ def timed(comparison: Comparison, way: JudgedBy) -> list[MetricSummary]:
     return [each for each in summaries.read(comparison).metrics if each.metric.is_timed_by(way)]
 
 
-def declare_unchanged(comparison: Comparison, metrics: Iterable[MetricSummary]) -> None:
-    same = [replace(each, candidate=each.base, verdict=Verdict.UNCHANGED) for each in metrics]
-    summaries.write(comparison, amended(summaries.read(comparison), same))
+def unchanged(metrics: Iterable[MetricSummary]) -> list[MetricSummary]:
+    return [replace(each, candidate=each.base, verdict=Verdict.UNCHANGED) for each in metrics]
+
+
+def is_about_the_clock(session: Session, job: Job, way: JudgedBy) -> bool:
+    """A trend was seen on the clock. A step of a bisection is judged as the loss that it follows was."""
+    if job.kind is not JobKind.STEP or job.night_id is None:
+        return job.kind is JobKind.TREND
+    whole = (summaries.read(it) for it in get(session, Job, job.night_id).comparisons if it.summary)
+    timings = (each.timing for it in whole for each in it.metrics if each.metric.is_timed_by(way))
+    return (way == "count" and bool(job.cases)) or not any(it and it.counted for it in timings)
+
+
+def both_runs(comparison_id: int) -> list[dict[str, CaseResult]]:
+    """The baseline's results, then the candidate's. No lock is held while they are unpacked."""
+    with transaction() as session:
+        comparison = session.get_one(Comparison, comparison_id)
+        sides = [results.each(session, run) for run in (comparison.base_id, comparison.candidate_id)]
+    return [{result.case: result for result in side} for side in sides]
 
 
 def number_of_tests(job: Job) -> int:
@@ -91,10 +110,24 @@ def number_of_tests(job: Job) -> int:
     return sum(len(timed(each, "count")) + len(timed(each, "pairs")) for each in job.comparisons)
 
 
-def prepare(comparison_id: int, pulse: Callable[[], None] = lambda: None) -> tuple[Plan, Stopwatch]:
+def prepare(comparison_id: int) -> tuple[Plan, list[MetricSummary]]:
+    base, candidate = both_runs(comparison_id)
     with transaction() as session:
-        plan = _plan(session, session.get_one(Comparison, comparison_id))
-    return plan, stopwatch_of(comparison_id, plan.metrics, pulse)
+        comparison = session.get_one(Comparison, comparison_id)
+        metrics, tests = timed(comparison, "count"), number_of_tests(comparison.job)
+        same_cpu = comparison.base.cpu is not None and comparison.base.cpu == comparison.candidate.cpu
+        stored = session.scalars(select(StoredCount.content).filter_by(run_id=comparison.candidate_id))
+        counted = [case for it in stored for case in it["cases"] if case in base]
+    plan = experiment.plan(
+        str(comparison_id),
+        base,
+        candidate,
+        [each.metric for each in metrics],
+        tests=tests,
+        same_cpu=same_cpu,
+        counted=counted if _are_counted(metrics) else None,
+    )
+    return plan, metrics
 
 
 def stopwatch_of(comparison_id: int, metrics: Iterable[Metric], pulse: Callable[[], None]) -> Stopwatch:
@@ -113,19 +146,3 @@ def with_progress(stopwatch: Stopwatch, attempt: Attempt) -> experiment.TimePair
 
 def _are_counted(metrics: Iterable[MetricSummary]) -> bool:
     return all(each.timing and each.timing.counted for each in metrics)
-
-
-def _plan(session: Session, comparison: Comparison) -> Plan:
-    sides, metrics = (comparison.base, comparison.candidate), timed(comparison, "count")
-    base, candidate = (results.load(session, run.id) for run in sides)
-    stored = select(StoredCount.content).filter_by(run_id=comparison.candidate_id)
-    counted = [case for it in session.scalars(stored) for case in it["cases"] if case in base]
-    return experiment.plan(
-        str(comparison.id),
-        base,
-        candidate,
-        [each.metric for each in metrics],
-        tests=number_of_tests(comparison.job),
-        same_cpu=sides[0].cpu is not None and sides[0].cpu == sides[1].cpu,
-        counted=counted if _are_counted(metrics) else None,
-    )
