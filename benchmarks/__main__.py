@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import commands, compiler, counts, library, shards, storing, year
+from benchmarks import commands, compiler, counts, library, shards, storing, timing_verdicts, year
+from benchmarks.cost import signs
 from benchmarks.mutants import agreement, correct, score, shrinking
 from lab.subjects.sandbox import cpu
 
@@ -20,6 +21,11 @@ BENCHMARKS = {
     "year": year.every_page,
     "guava": commands.compare_guava,
     "counts": counts.false_and_missed,
+    "comment": counts.whole_job,
+    "run-times": timing_verdicts.programs,
+    "vectors": timing_verdicts.vectors,
+    "pairs": timing_verdicts.verifier,
+    "cost": signs.against_time,
     "mutants": score.planted_faults,
     "shrinking": shrinking.planted_faults,
     "everyday": library.everyday,

@@ -5,20 +5,24 @@ import difflib
 import os
 import random
 import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.harness import empty_lab, row
+from benchmarks.harness import empty_lab, row, timed, trials
 from lab.service.jobs import reports, submission
 from lab.service.jobs.reports import Report
 from lab.service.ops import startup, worker
 from lab.store.database import transaction
 from lab.subjects.kinds import jit
+from lab.subjects.sandbox import cpu
 from lab.subjects.source.tree import FOLDER
 
-NEUTRAL, SLOWER = (int(each) for each in os.environ.get("TRIALS", "100,20").split(","))
+NEUTRAL, SLOWER = trials(100, 20)
+RELEASE = "3662a9b"
 METRICS = "compile_time", "verify_time"
 # Where each metric's work is added: a file, and a line that runs a few times for each method.
 PLACES = {
@@ -105,3 +109,28 @@ def false_and_missed(scratch: Path) -> None:
                 report = with_loop(files, metric, max(1, round(turns)), f"  # {'Trial. ' * trial}")
                 caught += report.metrics[metric].verdict == "regression"
         row("Patches with 2% more instructions that were caught", caught, f"of {SLOWER}", least=0.95 * SLOWER)
+
+
+def whole_job(scratch: Path) -> None:
+    """A comment, under the released lab and under this one, each with its own baseline stored."""
+    (old, old_cpu), (new, new_cpu) = (_second_comment(scratch / it, it) for it in (RELEASE, "HEAD"))
+    beside = f"{new:.0f} s and {new_cpu:.0f} s of CPU; {RELEASE} took {old:.0f} s and {old_cpu:.0f} s of CPU"
+    row("The whole job for a comment", new / old, "times the release's", most=1, beside=beside)
+
+
+def _second_comment(folder: Path, revision: str) -> tuple[float, float]:
+    own, clone = jit.checkout(revision), folder / "clone"
+    subprocess.run(["git", "clone", "--quiet", "--no-checkout", own.root, clone], check=True)
+    subprocess.run(["git", "checkout", "--quiet", "--detach", own.resolve(revision)], cwd=clone, check=True)
+    with empty_lab(folder / "lab", repository=clone):
+        for _ in range(2):
+            with (clone / FOLDER / "opt/igvn.py").open("a") as file:
+                file.write("# A remark.\n")
+            command, before = (
+                [sys.executable, "-m", "lab.cli", "compare", "--worktree"],
+                cpu.seconds_of_children(),
+            )
+            with timed() as seconds:
+                variables = os.environ | {"PYTHONPATH": str(clone)}
+                subprocess.run(command, cwd=clone, env=variables, check=True, capture_output=True)
+    return seconds.wall, cpu.seconds_of_children() - before

@@ -34,6 +34,11 @@ def empty_lab(home: Path, **settings: object) -> Iterator[None]:
         yield
 
 
+def trials(*whole: int) -> list[int]:
+    """Those numbers, unless the environment asks for fewer, as with TRIALS=3,2."""
+    return [*map(int, os.environ["TRIALS"].split(","))] if "TRIALS" in os.environ else [*whole]
+
+
 def row(what: str, figure: float, unit: str, *, most: float = 0, least: float = 0, beside: str = "") -> None:
     """Print a figure beside its target, which is either a most or a least."""
     met, target = (figure <= most, f"at most {most:g}") if most else (figure >= least, f"at least {least:g}")

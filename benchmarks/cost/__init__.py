@@ -1,0 +1,1 @@
+"""How often the estimated cost moves the way that the time does."""
