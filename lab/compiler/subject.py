@@ -161,7 +161,8 @@ class Subject:
             return totals | {"compilation": number} | _described(shown)
 
     def invent(self, request: Report) -> Report:
-        return {"type": "invented"} | self.caller.invent(self.cases.named(request["case"]).method)
+        method = self.cases.named(request["case"]).method
+        return {"type": "invented"} | self.caller.invent(method, request.get("calls"))
 
     def call(self, request: Report) -> Report:
         return {"type": "called"} | self.caller.call(

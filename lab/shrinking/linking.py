@@ -19,13 +19,15 @@ from lab.shrinking.editing import stub
 Classes = Mapping[str, Class]
 Finder = Callable[[str], Class | None]
 
+_JDK_PACKAGES = "java/", "jdk/", "sun/"
 _RELEASE = re.compile(r"META-INF/versions/([0-9]{1,4})/")
 
 
 class Library:
     """Jars and class files, in the order of a class path. A class is read when it is first asked for."""
 
-    def __init__(self, files: Iterable[bytes]) -> None:
+    def __init__(self, files: Iterable[bytes], pulse: Callable[[], None] = lambda: None) -> None:
+        self._pulse = pulse
         self._found: dict[str, Class | None] = {}
         # By simple name, since a jar may keep its classes under any folder.
         self._candidates: dict[str, list[Callable[[], bytes]]] = defaultdict(list)
@@ -42,11 +44,17 @@ class Library:
             self._found[name] = next((it for it in self._called(_simple(name)) if it.name == name), None)
         return self._found[name]
 
-    def names(self) -> list[str]:
-        return [each.name for simple in self._candidates for each in self._called(simple)]
+    def find_outside_jdk(self, name: str) -> Class | None:
+        return None if name.startswith(_JDK_PACKAGES) else self.find(name)
+
+    def whole(self) -> Classes:
+        """Of two classes with one name, the first."""
+        found = (each for simple in self._candidates for each in self._called(simple))
+        return {each.name: each for each in reversed(list(found))}
 
     def _called(self, simple: str) -> Iterator[Class]:
         for load in self._candidates.get(simple, ()):
+            self._pulse()  # A JDK has thousands.
             with suppress(Unreadable):  # The compiler skips it too.
                 yield read(load())
 
@@ -85,7 +93,8 @@ def around(find: Finder, roots: Collection[str], depth: float) -> Classes:
     """With what may matter though no code names it. Methods that are more calls away are stubs."""
 
     def is_implied(member: Member) -> bool:
-        return member.name == INITIALIZER or (member.is_virtual and depth == inf)
+        # Fields decide an object's layout, and the arguments that the oracle invents.
+        return not member.is_method or member.name == INITIALIZER or (member.is_virtual and depth == inf)
 
     return _Linker(find, set(roots), is_implied, with_interfaces=True).classes(depth)
 

@@ -80,9 +80,9 @@ def test_random_cuts_of_real_code_pass_the_verifier(lang3, tmp_path):
 
 def test_random_cuts_of_code_with_no_stack_maps_pass_the_verifier(tmp_path):
     library, random = Library([suite.jar([*map(program, range(4))], [])]), Random(2)
-    classes, made = zip(*(cut_at_random(library.find(name), random) for name in library.names()), strict=True)
+    classes, made = zip(*(cut_at_random(library.find(name), random) for name in library.whole()), strict=True)
     assert sum(made) > 40
-    assert_verified(library.names(), jar_of(classes, tmp_path))
+    assert_verified(list(library.whole()), jar_of(classes, tmp_path))
 
 
 def test_what_a_method_needs_links_by_itself(lang3, tmp_path):

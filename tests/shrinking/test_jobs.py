@@ -6,6 +6,7 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
+from lab.checks import modes
 from lab.cli import application
 from lab.cli import shrink as command
 from lab.errors import LabError
@@ -105,6 +106,7 @@ def test_a_failed_call_keeps_only_the_wrong_rewrite(measured, tmp_path):
     failing, mended = run("repeat", tmp_path), run("repeat", tmp_path, "--worktree")
     assert (failing.exit_code, mended.exit_code) == (1, 0)
     assert best.failure in failing.stdout
+    assert json.loads((tmp_path / kits.MANIFEST).read_text())["probe"]["calls"]
     (tmp_path / "Sums.class").write_bytes(b"")
     with pytest.raises(LabError, match="The test could not be run"):
         kits.repeat(tmp_path)
@@ -114,6 +116,12 @@ def test_a_program_that_no_invented_call_shows_wrong_still_runs_on_java(measured
     best = shrunk(measured, "Sums", tmp_path)
     assert (best.method, best.bytecode_after <= 20 < best.bytecode_before) == ("Sums.rare(I)I", True)
     assert best.failure.endswith(f"not {run_java([tmp_path], 'Sums').stdout!r}")
+
+    manifest = json.loads((tmp_path / kits.MANIFEST).read_text())
+    manifest["probe"]["flags"] += modes.NEVER_COMPILED
+    (tmp_path / kits.MANIFEST).write_text(json.dumps(manifest))
+    with pytest.raises(LabError, match="did not run compiled"):
+        kits.repeat(tmp_path)
 
 
 def test_a_crash_at_a_loop_entry_follows_its_loop(measured, tmp_path):

@@ -80,13 +80,13 @@ class Caller:
         self._hierarchy, self._flags = Hierarchy(library, *class_paths), flags
         self._is_usable = cache(self._initializes)
 
-    def invent(self, named: Method) -> Report:
+    def invent(self, named: Method, given: list[list[Term]] | None = None) -> Report:
         """Calls that end within their steps, and their outcomes. There may be none."""
         nothing: Report = {"calls": [], "outcomes": []}
         if named.name == "<clinit>" or not self._is_usable(named.owner):
             return nothing
         method = self._find(named)
-        calls = self._promising(method)
+        calls = given or self._promising(method)
         try:
             with self._new_vm() as vm:
                 return {"calls": calls, "outcomes": [_interpret(vm, method, each) for each in calls]}

@@ -97,9 +97,13 @@ def kit(session: Session, job_id: int, wanted: ShrinkRequest) -> bytes:
     comparison, shrink = _find(session, job_id, wanted)
     if not (shrink and shrink.kit):
         raise NotFound(f"No test has been cut from {wanted.name} yet.")
-    sides = {kits.PATCH: comparison.candidate.patch, kits.BASELINE: comparison.base.patch}
-    compilers = {name: blobs.read(session, patch.source_blob or "") for name, patch in sides.items()}
-    return zipped((kits.unzipped(shrink.kit) | compilers).items())
+    digests = {
+        kits.PATCH: comparison.candidate.patch.source_blob,
+        kits.BASELINE: comparison.base.patch.source_blob,
+        kits.LIBRARY: comparison.candidate.corpus.library_blob,
+    }
+    stored = {name: blobs.read(session, digest) for name, digest in digests.items() if digest}
+    return zipped((kits.unzipped(shrink.kit) | stored).items())
 
 
 def _find(session: Session, job_id: int, wanted: ShrinkRequest) -> tuple[Comparison, Shrink | None]:

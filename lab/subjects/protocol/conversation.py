@@ -165,8 +165,8 @@ class Conversation:
             self._start()
         return self._capabilities or []
 
-    def invent(self, case: str, patience: float) -> messages.Invented:
-        return self._ask({"type": "invent", "case": case}, messages.Invented, patience)
+    def invent(self, case: str, patience: float, calls: Sequence[object] = ()) -> messages.Invented:
+        return self._ask({"type": "invent", "case": case, "calls": calls}, messages.Invented, patience)
 
     def call(self, case: str, calls: Sequence[object], patience: float) -> messages.Called:
         return self._ask({"type": "call", "case": case, "calls": calls}, messages.Called, patience)

@@ -3,17 +3,19 @@
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple, Self
 
-from lab.analysis.cases import CRASH, OK, PROGRAM, WRONG, CaseResult
+from lab.analysis.cases import CRASH, OK, PROGRAM, TIMEOUT, WRONG, CaseResult
 from lab.analysis.comparison import case_verdict
 from lab.analysis.metrics import Metric
 from lab.analysis.verdicts import Verdict
 from lab.checks import calls, modes
+from lab.checks.calls import Term
 from lab.settings import settings
 from lab.subjects.protocol import checking, measuring
 from lab.subjects.protocol.conversation import Conversation, Launch, SubjectUnusable, Workload
@@ -24,7 +26,7 @@ from lab.wording.reasons import gist
 
 # A cut may leave a loop that never ends. A side gets these seconds, and some times as long as was needed.
 _BASELINE_LIMIT, _PATCH_LIMIT = (1, 4), (3, 10)
-_CALL_SECONDS = 5
+_CALL_SECONDS = 10
 _SYMPTOM_CHARACTERS = 160
 _BASELINE_FAILS = "it does not pass under the baseline"
 
@@ -41,13 +43,16 @@ class Probe:
     case: str
     flags: Sequence[str] = ()  # They follow each side's own.
     arguments: Sequence[str] = ()  # Of a main class.
+    suspects: Sequence[str] = ()  # The methods that it has to run compiled. With none, any will do.
+    calls: Sequence[list[Term]] = ()  # The arguments of each. With none, the oracle invents some.
     metric: Metric | None = None  # With one, the failure is that it gets worse.
     is_beyond_tolerance: bool = False
 
 
 class Failure(NamedTuple):
-    symptom: str  # The same for two failures of one kind.
+    symptom: str  # The same for two failures of one kind. It starts with a status, or a metric's name.
     account: str
+    calls: Sequence[list[Term]] = ()  # Those that were made.
 
 
 _Filter = Callable[[Failure | None], Failure | None]
@@ -62,12 +67,19 @@ class Bench:
     """Three subjects that stay up, since a try may take less time than a start."""
 
     def __init__(
-        self, patch: Compiler, baseline: Compiler, oracle: Launch, pulse: Callable[[], None] = lambda: None
+        self,
+        patch: Compiler,
+        baseline: Compiler,
+        oracle: Launch,
+        library: Path | None,
+        pulse: Callable[[], None] = lambda: None,
     ) -> None:
         self.flags, self.base_flags = patch.flags, baseline.flags
         self._stack = ExitStack()
         self._patch, self._baseline, self._oracle = (
-            _Side(self._stack.enter_context(Conversation(each.launch, Workload([]), pulse)), each.flags)
+            _Side(
+                self._stack.enter_context(Conversation(each.launch, Workload([]), pulse)), each.flags, library
+            )
             for each in (patch, baseline, Compiler(oracle))
         )
         self._usual_seconds: float | None = None
@@ -78,11 +90,11 @@ class Bench:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def failure(self, probe: Probe, files: Mapping[str, bytes], symptom: str | None = None) -> Failure | None:
+    def failure(self, probe: Probe, files: Mapping[str, bytes], symptom: str = "") -> Failure | None:
         """None if the patch passes, or has another symptom. It raises SubjectError if the test is no test."""
 
         def sought(found: Failure | None) -> Failure | None:
-            return found if found and symptom in (None, found.symptom) else None
+            return found if found and found.symptom.startswith(symptom) else None
 
         ask = {Way.COMPILE: self._compile, Way.CALL: self._call, Way.RUN: self._run}[probe.way]
         return (
@@ -108,13 +120,15 @@ class Bench:
         return None
 
     def _call(self, probe: Probe, files: "_Files", sought: _Filter) -> Failure | None:
-        reply = self._oracle.open(probe, files).invent(probe.case, 1)
+        reply = self._oracle.open(probe, files).invent(probe.case, 1, probe.calls)
         if not (invented := calls.Calls(reply.calls, reply.outcomes)).arguments:
             raise SubjectError(f"the oracle found no way to call {probe.case}")
-        found = sought(self._patch.call(probe, files, invented))
-        if found and self._baseline.call(probe, files, invented):
-            raise SubjectError(_BASELINE_FAILS)
-        return found
+        if not (found := sought(self._patch.call(probe, files, invented))):
+            return None
+        with suppress(_NotCompiled):  # Then its interpreter runs the method.
+            if self._baseline.call(probe, files, invented):
+                raise SubjectError(_BASELINE_FAILS)
+        return found._replace(calls=invented.arguments)
 
     def _run(self, probe: Probe, files: "_Files", sought: _Filter) -> Failure | None:
         right, seconds = self._baseline.run(probe, files, _limit(_BASELINE_LIMIT, self._usual_seconds))
@@ -122,10 +136,15 @@ class Bench:
             raise SubjectError(_BASELINE_FAILS)
         if found := sought(self._patch.differs(probe, files, right.output, _limit(_PATCH_LIMIT, seconds))):
             interpreting = replace(probe, flags=[*probe.flags, *modes.NEVER_COMPILED])
-            if self._oracle.differs(interpreting, files, right.output, None):
-                raise SubjectError(_BASELINE_FAILS)
+            with suppress(_NotCompiled):
+                if self._oracle.differs(interpreting, files, right.output, None):
+                    raise SubjectError(_BASELINE_FAILS)
             self._usual_seconds = seconds
         return found
+
+
+class _NotCompiled(SubjectError):
+    """The answers were right, but they show nothing of the compiler."""
 
 
 class _Files(NamedTuple):
@@ -139,8 +158,8 @@ class _Files(NamedTuple):
 
 
 class _Side:
-    def __init__(self, subject: Conversation, flags: Sequence[str]) -> None:
-        self._subject, self._flags = subject, flags
+    def __init__(self, subject: Conversation, flags: Sequence[str], library: Path | None) -> None:
+        self._subject, self._flags, self._library = subject, flags, library
         self._numbers = count()
 
     def open(self, probe: Probe, files: _Files) -> Conversation:
@@ -153,7 +172,8 @@ class _Side:
             with paths[-1].open("xb") as file:  # The subject can write here, so this follows no link.
                 file.write(data)
         jar, *profiles = paths
-        workload = Workload([jar], flags=[*self._flags, *probe.flags], fresh_profiles=profiles)
+        flags = [*self._flags, *probe.flags]
+        workload = Workload([jar], flags=flags, fresh_profiles=profiles, library=self._library)
         if probe.way is Way.RUN:
             arguments = {probe.case: probe.arguments} if probe.arguments else {}
             workload = replace(workload, programs=[probe.case], arguments=arguments)
@@ -174,7 +194,7 @@ class _Side:
             return failed(measuring.status_after(error), str(error))
         trial = calls.compare(invented, reply.outcomes, reply.entered)
         if trial.unchecked:
-            raise SubjectError(f"{probe.case} was not compiled")
+            raise _NotCompiled(f"{probe.case} was not compiled")
         if trial.crash:
             return failed(CRASH, trial.crash)
         account = f"it gave {trial.actual}, expected {trial.expected}, for {trial.input}"
@@ -190,7 +210,12 @@ class _Side:
         result = measuring.result_of(Case(case=probe.case, kind=PROGRAM), reply, output)
         if result.status == WRONG:
             return Failure(WRONG, result.reason or "")
-        return None if result.status == OK else failed(result.status, result.reason)
+        if result.status != OK:
+            return failed(result.status, result.reason)
+        entered = {each.get("method") for each in reply.observed or ()}
+        if not entered & ({None, *probe.suspects} if probe.suspects else entered):
+            raise _NotCompiled(f"{' or '.join(probe.suspects) or 'its code'} did not run compiled")
+        return None
 
     def run(self, probe: Probe, files: _Files, limit: float | None) -> tuple[Result, float]:
         """With the seconds that it took."""
@@ -210,4 +235,6 @@ def failed(status: str, reason: str | None) -> Failure:
     """Numbers and names of methods change as code is cut. The place where the compiler gave up does not."""
     words = re.sub(r"\S+\(\S*\)\S+|-?\d[\d.]*", "", gist(reason))[:_SYMPTOM_CHARACTERS]
     place = re.findall(r"line \d+, in \w+", reason or "")[-1:] * ("Traceback" in (reason or ""))
-    return Failure(" ".join([status, words, *place]), f"{status}: {gist(reason)}")
+    return Failure(
+        " ".join([CRASH if status == TIMEOUT else status, words, *place]), f"{status}: {gist(reason)}"
+    )

@@ -14,6 +14,7 @@ from lab.service.measure import runs
 from lab.store import results, summaries
 from lab.store.models import Comparison
 from lab.subjects.kinds.kind import Capability
+from lab.subjects.protocol.probing import failed
 
 _PREFERRED = "code_size"
 
@@ -26,6 +27,17 @@ class Goal(NamedTuple):
     base: CaseResult | None = None
     metric: Metric | None = None  # One that got worse, if the case did not fail.
     is_beyond_tolerance: bool = False
+
+    @property
+    def symptom(self) -> str:
+        """How that of a test must begin. A check has kept too little of a crash to say more."""
+        if self.metric:
+            return self.metric.name
+        return (
+            self.status
+            if self.status == WRONG or not self.reason
+            else failed(self.status, self.reason).symptom
+        )
 
 
 def goal_of(session: Session, comparison: Comparison, case: str) -> Goal:

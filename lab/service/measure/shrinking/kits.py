@@ -18,13 +18,12 @@ from lab.subjects.source.archives import DAMAGE
 from lab.subjects.source.tree import Source
 
 MANIFEST, LISTING = "test.json", "listing.txt"
-PATCH, BASELINE = "patch.zip", "baseline.zip"
+PATCH, BASELINE, LIBRARY = "patch.zip", "baseline.zip", "jdk.library"
 
 
 class Manifest(BaseModel):
     probe: Probe
     symptom: str
-    suspects: Sequence[str]
     files: list[str]  # Its classes and profiles.
     flags: Sequence[str]
     base_flags: Sequence[str]
@@ -40,7 +39,7 @@ def unpack(kit: bytes, folder: Path) -> None:
     try:
         with zipfile.ZipFile(io.BytesIO(kit)) as archive:
             earlier = (
-                [MANIFEST, LISTING, PATCH, BASELINE, *_manifest(folder).files]
+                [MANIFEST, LISTING, PATCH, BASELINE, LIBRARY, *_manifest(folder).files]
                 if (folder / MANIFEST).exists()
                 else []
             )
@@ -59,6 +58,7 @@ def repeat(folder: Path, *, worktree: bool = False) -> Failure | None:
     manifest, kind = _manifest(folder), KINDS[DEFAULT_SUBJECT]
     files: Mapping[str, bytes] = {name: read_file(folder / name) for name in manifest.files}
     sources = _source(folder / PATCH), _source(folder / BASELINE), Source.installed()
+    library = (folder / LIBRARY).resolve() if (folder / LIBRARY).exists() else None
     with tempfile.TemporaryDirectory(prefix="lab-kit-") as scratch:
         patch, baseline, oracle = (
             kind.launch_here(source, Path(scratch, str(number)), worktree=worktree and not number)
@@ -66,7 +66,7 @@ def repeat(folder: Path, *, worktree: bool = False) -> Failure | None:
         )
         try:
             with Bench(
-                Compiler(patch, manifest.flags), Compiler(baseline, manifest.base_flags), oracle
+                Compiler(patch, manifest.flags), Compiler(baseline, manifest.base_flags), oracle, library
             ) as bench:
                 return bench.failure(manifest.probe, files)
         except (SubjectError, MachineFault) as error:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import product
 from math import inf
 
 from lab.analysis import checks
-from lab.analysis.cases import CHECK, PROGRAM, WRONG
+from lab.analysis.cases import CHECK, PROGRAM
 from lab.checks import calls, modes, naming, suite, world
 from lab.checks.driver import mains
 from lab.checks.java.classes import Class
@@ -19,7 +20,7 @@ from lab.shrinking import linking, profiles
 from lab.shrinking.linking import Classes, Library
 from lab.shrinking.profiles import Profiles
 from lab.subjects.protocol.conversation import Workload
-from lab.subjects.protocol.probing import Probe, Way, failed
+from lab.subjects.protocol.probing import Probe, Way
 
 _MAIN = "main([Ljava/lang/String;)V"
 _DEPTHS = 0, 1, 3, inf
@@ -29,10 +30,10 @@ _DEPTHS = 0, 1, 3, inf
 class Lead:
     library: Library
     probe: Probe
-    symptom: str | None = None  # None for any.
-    suspects: Sequence[str] = ()  # Where the probe runs a program: the methods that it compiles.
+    symptom: str  # Or its beginning.
     profiles: Profiles = field(default_factory=dict)
     is_last: bool = True  # Then all of the library is worth a try, however long that takes.
+    is_shrunk: bool = False  # Then all of it is needed.
 
     @property
     def root(self) -> str:
@@ -41,22 +42,25 @@ class Lead:
         )
 
     def starts(self) -> Iterator[Classes]:
-        """Ever more of the library, around the root."""
-        find = self.library.find
-        for depth in _DEPTHS if self.probe.way is not Way.RUN else [inf]:
-            near = linking.methods_in(linking.around(find, [self.root], depth))
-            yield linking.around(find, [self.root, *profiles.classes_seen(self.profiles, near)], depth)
+        """Ever more of the library, around the root. The core library may do for a JDK's classes."""
+        finders = [self.library.find_outside_jdk, *[self.library.find] * self.is_last]
+        depths = [inf] if self.probe.way is Way.RUN else _DEPTHS
+        for find, depth in product(finders, depths) if not self.is_shrunk else ():
+            if near := linking.methods_in(linking.around(find, [self.root], depth)):
+                yield linking.around(find, [self.root, *profiles.classes_seen(self.profiles, near)], depth)
         if self.is_last:
-            yield linking.around(find, [self.root, *self.library.names()], inf)
+            yield self.library.whole()
 
 
-def leads(goal: Goal, corpus: Workload, blame: Callable[[], Culprit]) -> Iterator[Lead]:
-    symptom = WRONG if goal.status == WRONG else None
+def leads(
+    goal: Goal, corpus: Workload, blame: Callable[[], Culprit], pulse: Callable[[], None]
+) -> Iterator[Lead]:
+    symptom = goal.symptom
     batch, check = checks.parts_of(goal.case) or ("", "")
     if goal.kind == CHECK and batch != calls.BATCH:
         yield from _of_generated(batch, check, symptom)
         return
-    library = Library(path.read_bytes() for path in (*corpus.classes, *corpus.classpath))
+    library = Library((path.read_bytes() for path in (*corpus.classes, *corpus.classpath)), pulse)
     if goal.kind == CHECK:
         yield Lead(library, _call(check), symptom)
     elif goal.kind == PROGRAM:
@@ -67,7 +71,7 @@ def leads(goal: Goal, corpus: Workload, blame: Callable[[], Culprit]) -> Iterato
         yield Lead(
             library,
             Probe(Way.COMPILE, goal.case, metric=goal.metric, is_beyond_tolerance=goal.is_beyond_tolerance),
-            None if goal.metric else failed(goal.status, goal.reason).symptom,
+            symptom,
             profiles=profiles.read((path.read_bytes() for path in corpus.fresh_profiles), recorded),
         )
 
@@ -83,12 +87,12 @@ def _of_program(whole: Lead, blame: Callable[[], Culprit]) -> Iterator[Lead]:
         yield from (replace(quick, probe=_call(each)) for each in suspects)
         # Where the fault needs no profile, the loops that warm its method can go.
         for early in (modes.EAGER.flags, ()):
-            probe = replace(whole.probe, flags=[*early, *naming.compiling_only(suspects)])
-            yield replace(quick, probe=probe, suspects=suspects)
+            probe = replace(whole.probe, flags=[*early, *naming.compiling_only(suspects)], suspects=suspects)
+            yield replace(quick, probe=probe)
     yield whole
 
 
-def _of_generated(batch_name: str, check: str, symptom: str | None) -> Iterator[Lead]:
+def _of_generated(batch_name: str, check: str, symptom: str) -> Iterator[Lead]:
     """A check is named `Program.kernel.number`, or `Program` if that crashed."""
     name, *parts = check.split(".")
     batch = suite.find(batch_name)
@@ -100,15 +104,15 @@ def _of_generated(batch_name: str, check: str, symptom: str | None) -> Iterator[
     }
 
     def lead(classes: Program, driver: Class, suspects: Sequence[str]) -> Lead:
-        probe = Probe(Way.RUN, class_name(driver.type), batch.mode.flags)
-        return Lead(Library([suite.jar([classes], [driver])]), probe, symptom, suspects, is_last=False)
+        probe = Probe(Way.RUN, class_name(driver.type), batch.mode.flags, suspects=suspects)
+        return Lead(Library([suite.jar([classes], [driver])]), probe, symptom, is_last=False)
 
     for kernel, method in kernels.items():
         for form in _alone(kernel, int(parts[1])) if parts and kernel.expressions else [kernel]:
             alone = Program(name)
             alone.methods[form] = own = form.method(world.own_class(name), method.signature.name)
             running = lead(alone if kernel.expressions else program, mains.trace(alone), [own.id])
-            yield from [replace(running, probe=_call(own.id), suspects=()), running]
+            yield from [replace(running, probe=_call(own.id)), running]
     yield lead(program, mains.trace(program), [each.id for each in kernels.values()])
 
 

@@ -12,14 +12,16 @@ from lab.service.measure.shrinking.leads import Lead
 from lab.shrinking import linking, profiles
 from lab.shrinking.classfile import listing
 from lab.shrinking.classfile.writing import write
-from lab.shrinking.linking import Classes, Finder, Library
+from lab.shrinking.linking import Classes, Library
 from lab.shrinking.reduction import Reduction, bytecode
+from lab.subjects.protocol.conversation import SubjectUnusable
 from lab.subjects.protocol.probing import Bench, Failure, Probe, Way
 from lab.subjects.sandbox.process import SubjectError
 from lab.subjects.source.archives import zipped
 
 SECONDS = 270
 
+_NOT_AGAIN = "The failure did not show again in a copy of its classes"
 _SAVE_SECONDS = 2
 _LISTED_CHARACTERS = 200_000
 _VERBS = {Way.COMPILE: "Compile", Way.CALL: "Call", Way.RUN: "Run"}
@@ -44,39 +46,57 @@ def resumed(kit: bytes) -> Lead:
     files = kits.unzipped(kit)
     manifest = kits.Manifest.model_validate_json(files[kits.MANIFEST])
     recorded = profiles.read(files[name] for name in manifest.files if name.endswith(".json"))
-    return Lead(Library([kit]), manifest.probe, manifest.symptom, manifest.suspects, recorded)
+    return Lead(Library([kit]), manifest.probe, manifest.symptom, recorded, is_shrunk=True)
 
 
 class Search:
     def __init__(
-        self, bench: Bench, on_try: Callable[[], None], save: Callable[[Shrunk, bytes], None]
+        self, bench: Bench, report: Callable[[int], None], save: Callable[[Shrunk, bytes], None]
     ) -> None:
-        self._bench, self._on_try, self._save = bench, on_try, save
+        """`report` is called often, with the number of tries so far."""
+        self._bench, self._report_tries, self._save = bench, report, save
+        self._tries = 0
         self._deadline = time.monotonic() + SECONDS
         self._saved_at = -float(_SAVE_SECONDS)
         self._best: tuple[Classes, Failure] | None = None
         self._is_saved = True
+        self._bytecode_before = 0
+
+    def pulse(self) -> None:
+        """For slow work outside the tries."""
+        self._report_tries(self._tries)
+        if time.monotonic() > self._deadline:
+            raise _OutOfTime
 
     def run(self, leads: Iterable[Lead]) -> None:
         """Follow the first that shows the failure. It raises SubjectError if none does."""
+        try:
+            lead, start, failure = self._first(leads)
+        except _OutOfTime:
+            raise SubjectError(f"{_NOT_AGAIN} within {SECONDS} seconds.") from None
+        probe = replace(lead.probe, calls=failure.calls)
+        self._shrink(replace(lead, probe=probe, symptom=failure.symptom), start, failure)
+
+    def _first(self, leads: Iterable[Lead]) -> tuple[Lead, Classes, Failure]:
         obstacle = "it passes there"
         for lead in leads:
             for start in lead.starts():
                 try:
                     if failure := self._failure(lead, start):
-                        return self._shrink(replace(lead, symptom=failure.symptom), start, failure)
+                        return lead, start, failure
                 except SubjectError as error:
                     obstacle = str(error)
-        raise SubjectError(f"The failure did not show again in a copy of its classes: {obstacle}.")
+                    if isinstance(error, SubjectUnusable):  # More classes would not help.
+                        break
+        raise SubjectError(f"{_NOT_AGAIN}: {obstacle}.")
 
     def _shrink(self, lead: Lead, start: Classes, failure: Failure) -> None:
         self._best, self._is_saved = (start, failure), False
+        self._bytecode_before = _original_size(lead, start)
 
         def fails(classes: Classes) -> bool:
             if time.monotonic() - self._saved_at >= _SAVE_SECONDS and not self._is_saved:
                 self._report(lead, is_smallest=False)
-            if time.monotonic() > self._deadline:
-                raise _OutOfTime
             with suppress(SubjectError):
                 if found := self._failure(lead, classes):
                     self._best, self._is_saved = (classes, found), False
@@ -91,7 +111,8 @@ class Search:
             self._report(lead, is_smallest=True)
 
     def _failure(self, lead: Lead, classes: Classes) -> Failure | None:
-        self._on_try()
+        self._tries += 1
+        self.pulse()
         return self._bench.failure(_probe(lead, classes), _files(lead, classes), lead.symptom)
 
     def _report(self, lead: Lead, *, is_smallest: bool) -> None:
@@ -101,8 +122,8 @@ class Search:
         text = _listing(probe, failure, classes, guilty[0])
         shrunk = Shrunk(
             method=guilty[0],
-            bytecode_before=_size(lead.library.find, guilty),
-            bytecode_after=_size(classes.get, guilty),
+            bytecode_before=self._bytecode_before,
+            bytecode_after=bytecode(linking.needed(classes.get, guilty)),
             failure=failure.account,
             listing=text[:_LISTED_CHARACTERS],
             is_smallest=is_smallest,
@@ -110,7 +131,6 @@ class Search:
         manifest = kits.Manifest(
             probe=probe,
             symptom=failure.symptom,
-            suspects=lead.suspects,
             files=list(files),
             flags=self._bench.flags,
             base_flags=self._bench.base_flags,
@@ -123,11 +143,14 @@ class Search:
 
 def _guilty(lead: Lead, classes: Classes) -> list[str]:
     methods = linking.methods_in(classes)
-    return [each for each in lead.suspects if each in methods] or [lead.root]
+    return [each for each in lead.probe.suspects if each in methods] or [lead.root]
 
 
-def _size(find: Finder, methods: list[str]) -> int:
-    return bytecode(linking.needed(find, methods))
+def _original_size(lead: Lead, start: Classes) -> int:
+    """Some of the methods that it starts with are stubs already."""
+    methods = linking.methods_in(linking.needed(start.get, _guilty(lead, start))).values()
+    originals = ((lead.library.find(each.owner) or start[each.owner], each.id) for each in methods)
+    return sum(write(klass).offsets[method][-1] for klass, method in originals)
 
 
 def _probe(lead: Lead, classes: Classes) -> Probe:

@@ -1,6 +1,7 @@
 """Cuts a case down to a small test: docs/shrinking.md. A shard has the id of one shrink."""
 
-from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 
 from sqlalchemy import update
 from sqlalchemy.orm import Session, undefer
@@ -9,10 +10,10 @@ from lab.checks.naming import Culprit
 from lab.errors import LabError
 from lab.service.catalog import subjects
 from lab.service.measure import workloads
-from lab.service.measure.shrinking import goals, search
+from lab.service.measure.shrinking import goals
 from lab.service.measure.shrinking.goals import Goal
-from lab.service.measure.shrinking.leads import Lead, leads
-from lab.service.measure.shrinking.search import Search, Shrunk
+from lab.service.measure.shrinking.leads import leads
+from lab.service.measure.shrinking.search import Search, Shrunk, resumed
 from lab.service.measure.stages.naming import culprit_of
 from lab.service.measure.stages.stage import Aside, Attempt
 from lab.store.database import transaction
@@ -37,8 +38,8 @@ class Shrinking(Aside):
             except LabError as error:  # Its results have expired since.
                 raise SubjectError(str(error)) from None
 
-        def count_try() -> None:
-            attempt.cases_done += 1
+        def report(tries: int) -> None:
+            attempt.cases_done = tries
             attempt.pulse()
 
         def save(found: Shrunk, kit: bytes) -> None:
@@ -51,9 +52,11 @@ class Shrinking(Aside):
             Compiler(workloads.launch_of(run, attempt.report), run.patch.flags) for run in (attempt.run, base)
         )
         oracle = subjects.kind_of(attempt.run.patch.subject).oracle()
-        with Bench(patch, baseline, oracle, attempt.pulse) as bench:
-            earlier = [search.resumed(shrink.kit)] if shrink.kit else []
-            Search(bench, count_try, save).run(earlier or _leads(attempt, goal))
+        _, corpus = workloads.of_run(attempt.run, attempt.report)
+        with Bench(patch, baseline, oracle, corpus.library, attempt.pulse) as bench:
+            search = Search(bench, report, save)
+            anew = leads(goal, corpus, partial(_blame, attempt, goal), search.pulse)
+            search.run(chain([resumed(shrink.kit)] if shrink.kit else [], anew))
         return None
 
     def conclude(self, session: Session, shard: Shard) -> None:
@@ -61,9 +64,6 @@ class Shrinking(Aside):
         session.execute(update(Shrink).filter_by(id=shard.cases[0]).values(ending=shard.status, error=error))
 
 
-def _leads(attempt: Attempt, goal: Goal) -> Iterator[Lead]:
-    def blame() -> Culprit:
-        assert goal.base
-        return culprit_of(attempt, goal.base)
-
-    return leads(goal, workloads.of_run(attempt.run, attempt.report)[1], blame)
+def _blame(attempt: Attempt, goal: Goal) -> Culprit:
+    assert goal.base
+    return culprit_of(attempt, goal.base)
