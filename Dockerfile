@@ -9,7 +9,7 @@ RUN uv sync --locked --no-dev --no-editable
 
 FROM python:3.11-slim-bookworm
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends bubblewrap curl gcc git libc6-dev make valgrind \
+    && apt-get install --yes --no-install-recommends bubblewrap curl gcc git libc6-dev make openssh-client valgrind \
     && rm -rf /var/lib/apt/lists/*
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 10001 --create-home lab && install --directory --owner lab /var/lib/lab /secrets/shared /secrets/web

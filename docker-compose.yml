@@ -7,8 +7,17 @@ x-environment: &environment
   LAB_DATABASE_URL_FILE: /secrets/shared/lab_database_url
   LAB_BROKER_URL_FILE: /secrets/shared/lab_broker_url
   LAB_REPOSITORY: /checkout
-  LAB_REQUIRE_SANDBOX: ${LAB_REQUIRE_SANDBOX:-false}
   LAB_URL: ${LAB_URL:-http://localhost:${LAB_PORT:-8000}}
+  # An empty setting keeps the lab's default.
+  LAB_REQUIRE_SANDBOX: ${LAB_REQUIRE_SANDBOX:-}
+  LAB_CASE_SECONDS: ${LAB_CASE_SECONDS:-}
+  LAB_SUBJECT_MEGABYTES: ${LAB_SUBJECT_MEGABYTES:-}
+  LAB_BUILD_MEGABYTES: ${LAB_BUILD_MEGABYTES:-}
+  LAB_LEASE_SECONDS: ${LAB_LEASE_SECONDS:-}
+  LAB_RETENTION_DAYS: ${LAB_RETENTION_DAYS:-}
+  LAB_COUNTER: ${LAB_COUNTER:-}
+  LAB_TIMING_SECONDS: ${LAB_TIMING_SECONDS:-}
+  LAB_CHECKS: ${LAB_CHECKS:-}
 
 x-image: &image
   build: .
@@ -85,6 +94,7 @@ services:
       <<: *environment
       LAB_SECRET_KEY_FILE: /secrets/web/lab_secret_key
       LAB_ANONYMOUS_READING: ${LAB_ANONYMOUS_READING:-true}
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1,::1}
     volumes:
       - *shared-secrets
       - *checkout

@@ -7,6 +7,7 @@ import os
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import quote, unquote
 
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -20,12 +21,24 @@ def _own_checkout() -> Path | None:
     return _ROOT if (_ROOT / ".git").exists() else None
 
 
+def _sqlite_url(path: Path) -> str:
+    return f"sqlite:///{quote(str(path))}"
+
+
+def sqlite_file(url: str) -> Path | None:
+    """The file that a database's or a broker's URL names, if it names one."""
+    path = url.partition("sqlite:///")[2].partition("?")[0]
+    return Path(unquote(path)) if path else None
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="LAB_", env_ignore_empty=True, frozen=True)
 
     home: Path = Path("~/.jitlab")
-    database_url: str = Field(default_factory=lambda s: f"sqlite:///{s['home']}/lab.sqlite", repr=False)
-    broker_url: str = Field(default_factory=lambda s: f"sqla+sqlite:///{s['home']}/broker.sqlite", repr=False)
+    database_url: str = Field(default_factory=lambda s: _sqlite_url(s["home"] / "lab.sqlite"), repr=False)
+    broker_url: str = Field(
+        default_factory=lambda s: "sqla+" + _sqlite_url(s["home"] / "broker.sqlite"), repr=False
+    )
     repository: Path | None = Field(default_factory=_own_checkout)
     secret_key: str | None = Field(default=None, repr=False)
     anonymous_reading: bool = True
@@ -47,8 +60,8 @@ class Settings(BaseSettings):
     def private_paths(self) -> list[Path]:
         """Where the lab keeps its state and its credentials."""
         files = (os.environ.get(f"LAB_{name.upper()}_FILE") for name in type(self).model_fields)
-        embedded = (url.partition("sqlite:///")[2] for url in (self.database_url, self.broker_url))
-        databases = (path + suffix for path in embedded if path for suffix in ("", "-wal"))
+        embedded = map(sqlite_file, (self.database_url, self.broker_url))
+        databases = (f"{path}{suffix}" for path in embedded if path for suffix in ("", "-wal"))
         return [self.home, *map(Path, filter(None, [*files, *databases]))]
 
     @model_validator(mode="before")

@@ -1,17 +1,21 @@
 """The application, under the name that `celery -A workers` looks for."""
 
 import logging
+import sys
+from contextlib import suppress
 from typing import Any
 
 from celery import Task, signals
+from sqlalchemy.exc import OperationalError
 
+from lab.errors import LabError
 from lab.service.measure import broker, fleet
 from lab.service.nightly import schedules
 from lab.service.ops import retention, sweeper
 from lab.service.ops.worker import work_once
 from lab.service.results.comparing import tune_collector
 from lab.settings import settings
-from lab.store.database import end_idle_transactions, transaction
+from lab.store.database import check_release, end_idle_transactions, engine, transaction
 from lab.subjects.protocol import standby
 from workers.heartbeat import Heartbeat
 
@@ -45,6 +49,16 @@ def _start_notifying(**_: object) -> None:
     notifications.start()
 
 
+def _refuse_unfit_database(**_: object) -> None:
+    """Celery would log any other exception, and go on. A database that is down is waited for."""
+    try:
+        with suppress(OperationalError), engine().connect() as connection:
+            check_release(connection)
+            connection.invalidate()  # The pool's processes must not inherit it.
+    except LabError as error:
+        sys.exit(f"Error: {error}")
+
+
 def _prepare(**_: object) -> None:
     tune_collector()
     end_idle_transactions(IDLE_SECONDS)
@@ -75,6 +89,7 @@ def _wake_the_next(sender: Task, **_: object) -> None:
 
 signals.worker_init.connect(_keep_to_itself)
 signals.worker_init.connect(_prepare)
+signals.worker_init.connect(_refuse_unfit_database)
 signals.task_postrun.connect(_wake_the_next)
 signals.worker_process_shutdown.connect(_dismiss_subject)
 signals.beat_init.connect(_start_notifying)

@@ -3,10 +3,12 @@
 import socket
 import sys
 
-from lab.service.measure import fleet
-from lab.store.database import transaction
+from lab.errors import LabError
+from lab.service.ops.health import workers_up
 
 if __name__ == "__main__":
-    with transaction() as session:
-        hosts = {worker.name.partition("@")[2] for worker in fleet.live_workers(session)}
+    try:
+        hosts = {name.partition("@")[2] for name in workers_up()}
+    except LabError as error:
+        sys.exit(str(error))
     sys.exit(0 if socket.gethostname() in hosts else "No worker on this host is up.")

@@ -13,17 +13,18 @@ touches several of those takes it first, and may then touch them in any order.
 
 import fcntl
 import os
+import selectors
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Engine, Update, bindparam, create_engine, event, func, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine.interfaces import DBAPIConnection
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, InvalidatePoolError
 from sqlalchemy.orm import Session
 
 from lab.errors import LabError, NotFound
@@ -34,6 +35,8 @@ from lab.store.models import Base, Record
 R = TypeVar("R", bound=Record)
 
 _IDS = range(1, 2**31)  # PostgreSQL raises an error for a number that its column cannot hold.
+_OLDEST_SQLITE = 3, 35  # The first with RETURNING.
+_PING_SECONDS = 3
 _MIGRATION_LOCK = int.from_bytes(b"jitlab")
 
 
@@ -49,7 +52,14 @@ def _engine(url: str, _process: int) -> Engine:
     if not url.startswith("sqlite"):
         url = url.replace("postgresql://", "postgresql+psycopg://", 1)
         patience = {"connect_timeout": 10}
-        return create_engine(url, pool_pre_ping=True, connect_args=patience, json_deserializer=read_json)
+        server = create_engine(url, connect_args=patience, json_deserializer=read_json)
+        event.listen(server, "checkout", _ping)
+        return server
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise LabError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and the lab needs 3.35 or later. "
+            "Use a newer Python, or set LAB_DATABASE_URL to PostgreSQL."
+        )
     embedded = create_engine(url, connect_args={"timeout": 60}, json_deserializer=read_json)
 
     @event.listens_for(embedded, "connect")
@@ -57,6 +67,25 @@ def _engine(url: str, _process: int) -> Engine:
         connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")
 
     return embedded
+
+
+def _ping(connection: Any, _record: object, _proxy: object) -> None:
+    """SQLAlchemy's own ping would wait for ever for a server that has gone silent."""
+    import psycopg
+
+    line = connection.pgconn
+    try:
+        line.send_query(b"")
+        with selectors.DefaultSelector() as answers:
+            answers.register(line.socket, selectors.EVENT_READ)
+            while line.is_busy():
+                if not answers.select(_PING_SECONDS):
+                    raise InvalidatePoolError("The database does not answer.")
+                line.consume_input()
+        if any(it.status != psycopg.pq.ExecStatus.EMPTY_QUERY for it in [*iter(line.get_result, None)]):
+            raise InvalidatePoolError("The database has ended the connection.")
+    except psycopg.Error as error:
+        raise InvalidatePoolError(str(error)) from error
 
 
 def end_idle_transactions(seconds: float) -> None:
@@ -137,6 +166,19 @@ def _first_connection() -> Connection:
         raise LabError(f"Cannot reach the database {engine().url}: {error.orig}") from None
 
 
+def check_release(connection: Connection) -> None:
+    """Refuse a database that a later release has migrated."""
+    from alembic.runtime.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    known = {script.revision for script in ScriptDirectory(str(files("migrations"))).walk_revisions()}
+    if unknown := set(MigrationContext.configure(connection).get_current_heads()) - known:
+        raise LabError(
+            f"The database is from a newer release of the lab, whose schema is {min(unknown)}. "
+            "Upgrade the lab, or restore a backup from before that release."
+        )
+
+
 def migrate() -> None:
     """Create or upgrade the schema. Several processes may call this at once."""
     from alembic import command
@@ -151,6 +193,7 @@ def migrate() -> None:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        check_release(connection)
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
         command.upgrade(config, "head")

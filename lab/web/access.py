@@ -130,7 +130,7 @@ def _check() -> None:
 
 
 def _identify() -> None:
-    if _is_static():
+    if _is_static() or request.endpoint == "api_status.health":  # Which must not wait for the database.
         return
     credentials = request.authorization
     if is_api() and credentials and credentials.type == "bearer":

@@ -11,11 +11,13 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from lab.errors import Conflict, LabError, NotFound
 from lab.service.ops.accounts import TooManyAttempts
+from lab.service.ops.health import Unavailable
 from lab.web.access import is_api
 
 STATUSES = {
     NotFound: HTTPStatus.NOT_FOUND,
     Conflict: HTTPStatus.CONFLICT,
+    Unavailable: HTTPStatus.SERVICE_UNAVAILABLE,
     TooManyAttempts: HTTPStatus.TOO_MANY_REQUESTS,
 }
 

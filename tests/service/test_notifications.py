@@ -116,12 +116,12 @@ def test_what_an_endpoint_refused_is_sent_again_later_for_a_day(scripted_lab, we
 
 
 @only_sqlite
-def test_beat_gets_past_dead_endpoints(scripted_lab, webhook, monkeypatch):
+def test_beat_gets_past_wrong_and_dead_endpoints(scripted_lab, webhook, monkeypatch):
     fail_a_night(scripted_lab)
     with socket.create_server(("127.0.0.1", 0)) as hanging, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         dead = [f"json://127.0.0.1:{each.getsockname()[1]}/?rto=600" for each in (hanging, closed)]
-        monkeypatch.setenv("LAB_NOTIFY_URLS", "\r\n".join([*dead, webhook.url]))
+        monkeypatch.setenv("LAB_NOTIFY_URLS", "\r\n".join(["nonsense://secret", *dead, webhook.url]))
         with subprocess.Popen([sys.executable, "-m", "workers", "--quiet", "beat"]) as beat:
             try:
                 assert "No network." in webhook.received.get(timeout=120)["message"]

@@ -17,19 +17,24 @@ from pathlib import Path
 import httpx
 import pytest
 
+from lab.settings import Settings
 from tests.needs import require
 from tests.servers import free_port, postgres_program, redis_program, running, unprivileged_folder, wait_until
 
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.fixture(scope="module")
-def services():
+def parsed(**variables):
     program = require(shutil.which("docker-compose"), "docker-compose is not installed")
     version = subprocess.check_output([program, "version", "--short"], text=True)
     require(not version.startswith("1."), "docker-compose is older than version 2")
     command = [program, "--env-file", os.devnull, "config", "--format=json"]
-    return json.loads(subprocess.check_output(command, cwd=ROOT))["services"]
+    return json.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | variables))["services"]
+
+
+@pytest.fixture(scope="module")
+def services():
+    return parsed()
 
 
 class LocalCompose:
@@ -68,7 +73,7 @@ class LocalCompose:
         variables = self.services[name].get("environment", {})
         return {
             "args": [self._local(name, word) for word in command],
-            "env": {"PATH": os.pathsep.join(map(str, programs)), "LAB_CHECKS": "none"}
+            "env": {"PATH": os.pathsep.join(map(str, programs))}
             | {k: self._local(name, v) for k, v in variables.items()},
             "cwd": self._container(name),
         }
@@ -136,6 +141,20 @@ def test_only_the_dashboard_is_published_and_only_it_has_its_secret(services):
     mounts = [(name, mount) for name, each in services.items() for mount in each.get("volumes", [])]
     assert {name for name, mount in mounts if mount["source"] == "web-secrets"} == {"secrets", "web"}
     assert {name for name, mount in mounts if not mount.get("read_only")} == {"secrets", "postgres"}
+
+
+def test_every_setting_is_passed_on():
+    fixed = {"home", "database_url", "broker_url", "repository", "secret_key"}
+    of_clients = {"token"}
+    names = [f"LAB_{name.upper()}" for name in Settings.model_fields.keys() - fixed - of_clients]
+    readers = {"FORWARDED_ALLOW_IPS": {"web"}, "LAB_ANONYMOUS_READING": {"web"}, "LAB_NOTIFY_URLS": {"beat"}}
+    wanted = {name: {"migrate", "web", "worker", "beat"} for name in names} | readers
+    services = parsed(**dict.fromkeys(wanted, "chosen"))
+    for name, expected in wanted.items():
+        given = {
+            it for it, service in services.items() if service.get("environment", {}).get(name) == "chosen"
+        }
+        assert given == expected, name
 
 
 def test_the_services_start_and_measure_a_job(services, real_checkout, small_jar, tmp_path):

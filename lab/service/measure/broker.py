@@ -3,15 +3,20 @@
 So a message that is lost or delivered twice does no harm, and priorities work on any broker.
 """
 
+import logging
 import os
+import sqlite3
+from contextlib import closing
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from celery import Celery
 from kombu.connection import ConnectionPool
 from sqlalchemy import NullPool, create_engine
 
-from lab.settings import settings
+from lab.errors import LabError
+from lab.settings import settings, sqlite_file
 
 WORK = "lab.work"
 SWEEP = "lab.sweep"
@@ -21,6 +26,8 @@ TIDY = "lab.tidy"
 _EMBEDDED = "sqla+"
 _SOCKET_SECONDS = 5
 _POLL_SECONDS = 0.05
+
+log = logging.getLogger(__name__)
 
 
 def application() -> Celery:
@@ -54,6 +61,7 @@ def top_up(wanted: int) -> None:
 def prepare() -> None:
     """Create the embedded broker's tables and queue, which processes that start together would race for."""
     if _is_sqlite():
+        _remove_if_damaged()
         _execute("PRAGMA journal_mode = WAL")
         app = application()
         with app.connection_for_write() as connection:
@@ -65,6 +73,25 @@ def prune() -> None:
     """The embedded broker only marks a message that it has delivered."""
     if _is_sqlite():
         _execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+def _remove_if_damaged() -> None:
+    """Nothing is lost with it, unless someone has made it the lab's database too."""
+    path, database = sqlite_file(settings().broker_url), sqlite_file(settings().database_url)
+    if path and path.resolve() != (database and database.resolve()) and _is_damaged(path):
+        for suffix in ("", "-wal", "-shm", "-journal"):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        log.warning("%s was damaged, and has been replaced. It only wakes workers, so no job is lost.", path)
+
+
+def _is_damaged(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as connection:
+            return connection.execute("PRAGMA quick_check").fetchall() != [("ok",)]
+    except sqlite3.OperationalError as error:  # The machine's fault, which a new file would not cure.
+        raise LabError(f"Cannot use the broker {path}: {error}.") from None
+    except (sqlite3.DatabaseError, UnicodeDecodeError):
+        return True
 
 
 def _is_sqlite() -> bool:

@@ -18,7 +18,6 @@ from lab.subjects.sandbox.confinement import Isolation, isolation
 
 HEARTBEAT_SECONDS = 5
 
-_SILENCE = timedelta(seconds=3 * HEARTBEAT_SECONDS)
 _FORGOTTEN = timedelta(days=1)
 _BEAT = "beat"
 _UNFINISHED = (
@@ -53,9 +52,7 @@ def leave(session: Session, name: str) -> None:
 
 
 def live_workers(session: Session) -> Sequence[Worker]:
-    return session.scalars(
-        select(Worker).where(Worker.seen_at > utcnow() - _SILENCE).order_by(Worker.name)
-    ).all()
+    return session.scalars(select(Worker).where(Worker.is_up()).order_by(Worker.name)).all()
 
 
 def offered(workers: Sequence[Worker]) -> set[str]:

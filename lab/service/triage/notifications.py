@@ -99,8 +99,12 @@ def endpoints() -> list[Endpoint]:
 
 
 def start() -> None:
-    for endpoint in endpoints():
-        Thread(target=endpoint.deliver_for_ever, daemon=True).start()
+    """A wrong URL costs only itself."""
+    for number, url in enumerate(settings().notify_urls.split(), 1):
+        try:
+            Thread(target=Endpoint(url, number).deliver_for_ever, daemon=True).start()
+        except LabError as error:
+            log.error("%s It is left out.", error)
 
 
 def _is_awaited(alert: Alert) -> bool:

@@ -1,11 +1,15 @@
 """The lab's own processes."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
+from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Mapped, mapped_column
 
+from lab.store.columns import utcnow
 from lab.store.models.base import Base
+
+_SILENCE = timedelta(seconds=15)  # Three heartbeats.
 
 
 class Worker(Base):
@@ -16,6 +20,10 @@ class Worker(Base):
     offers: Mapped[dict[str, Any]]  # By the label of a subject or a build, what runs may need.
     isolation: Mapped[str]
     seen_at: Mapped[datetime]
+
+    @classmethod
+    def is_up(cls) -> ColumnElement[bool]:
+        return cls.seen_at > utcnow() - _SILENCE
 
     @property
     def subjects(self) -> list[str]:

@@ -6,8 +6,8 @@ from apiflask import APIBlueprint
 from flask import Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from lab.service.measure import fleet
 from lab.service.ops import monitoring
+from lab.service.ops.health import workers_up
 from lab.service.ops.status import LabStatus, status
 from lab.subjects.sandbox.confinement import Isolation
 from lab.web.access import needs
@@ -43,8 +43,8 @@ class Status(schemas.Output):
 @needs(None)
 @api.output(Health)
 def health() -> Health:
-    """Answer 200 if the database can be read, and 503 if not. It never needs a token."""
-    return Health(workers=len(fleet.live_workers(db())))
+    """Answer 200 if the database can be read, and else 503 within 5 seconds. It never needs a token."""
+    return Health(workers=len(workers_up()))
 
 
 @api.get("/status")
