@@ -6,11 +6,12 @@ import io
 import re
 
 import pytest
+from sqlalchemy import update
 
 from lab.analysis.cases import finder
 from lab.service.catalog import corpora
 from lab.service.nightly import schedules
-from lab.store.models import Role
+from lab.store.models import Comparison, Role
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
 from tests.subjects.imported.files import lnt2
 
@@ -110,6 +111,16 @@ def test_imports_come_by_a_form_and_push_no_history_off_the_front_page(scripted_
         True,
     )
     assert visitor(Role.VIEWER).get("/import").status_code == 403
+
+
+@only_sqlite
+def test_a_run_that_no_job_points_to_is_listed_too(scripted_lab, admin):
+    scripted_lab.compare(flags=[NO_PRUNING], method="*.small")
+    scripted_lab.call(
+        lambda session: session.execute(update(Comparison).values(base_id=Comparison.candidate_id))
+    )
+    assert admin.get("/runs").words.count("#1 ") == 1
+    assert [cases_in(admin.get(f"/runs/{run}")) for run in (1, 2)] == [["p/Util.small()V"]] * 2
 
 
 @only_sqlite

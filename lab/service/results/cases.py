@@ -23,16 +23,16 @@ BY_NAME, BY_STATUS = "case", "status"
 
 
 class Place(NamedTuple):
-    """A run that has a case, and a job that shows it."""
+    """A run that has a case, and a job that shows it. Retrying a job can leave a run with none."""
 
     run_id: int
-    job_id: int
+    job_id: int | None
 
 
 class Row(NamedTuple):
     case: str
-    job_id: int | None  # None, as is the status, if it has not been measured.
-    status: str | None
+    job_id: int | None
+    status: str | None  # None if it has not been measured.
     values: Mapping[str, float]
     metrics: Mapping[str, Metric]  # As its own run declares them.
 
@@ -52,8 +52,8 @@ class Table:
 Places = Mapping[str, Place | None]  # By case.
 
 
-def of_run(session: Session, run: Run, job: Job) -> Places:
-    return _places(session, {run.id: job.id})
+def of_run(session: Session, run: Run, job: Job | None) -> Places:
+    return _places(session, {run.id: job.id if job else None})
 
 
 def of_history(session: Session, name: str, corpus: str) -> Places:
@@ -80,6 +80,8 @@ def search(session: Session, text: str) -> list[Hit]:
 
 def without_difference(session: Session, comparison: Comparison, text: str, metric: str | None) -> list[Hit]:
     """The cases that a search of the differences would have found, had they moved."""
+    if comparison.changes is None:  # They have expired.
+        return []
     finds, corpus = finder(text), comparison.candidate.corpus.name
     moved = {row[comparisons.CASE] for row in comparisons.stored_changes(comparison, metric, text)}
     every = results.names(session, [comparison.base_id, comparison.candidate_id])
@@ -143,7 +145,7 @@ def _with_unmeasured(session: Session, corpus: Corpus, compared: Select[int, int
     return {**dict.fromkeys(listed), **measured}
 
 
-def _places(session: Session, jobs: Mapping[int, int]) -> Places:
+def _places(session: Session, jobs: Mapping[int, int | None]) -> Places:
     places = {run_id: Place(run_id, job_id) for run_id, job_id in jobs.items()}
     return {case: places[run_id] for case, run_id in results.names(session, jobs).items()}
 

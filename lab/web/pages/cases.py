@@ -27,7 +27,7 @@ def of_job(job_id: int) -> ResponseReturnValue:
 @pages.get("/runs/<int:run_id>")
 def of_run(run_id: int) -> ResponseReturnValue:
     run = runs.finished(db(), run_id)
-    places = cases.of_run(db(), run, cases.jobs_of(db(), [run.id])[run.id])
+    places = cases.of_run(db(), run, cases.jobs_of(db(), [run.id]).get(run.id))
     return _table(places, run.corpus.name, f"run {run.id}, of {run.patch.label}", url_for("runs.index"))
 
 
