@@ -96,8 +96,12 @@ class Chart:
 
     def _step(self, shift: Shift) -> Step:
         before, after = shift.before, shift.after
-        is_ratio = self.metric.unit == "ratio"
-        size = show_difference(self.metric, before, after) if is_ratio else show_change(before, after)
+        if self.metric.unit == "ratio":
+            size = show_difference(self.metric, before, after)
+        elif self.metric.kind == "timed" and before:
+            size = f"{after / before - 1:+.1%}"
+        else:
+            size = show_change(before, after)
         label = f"drift of {size} from #{self.points[shift.since].job_id}" if shift.gradual else size
         worse = self.metric.worsening(before, after) > 0
         return Step(self.points[shift.at].job_id, label, after > before, worse, shift.gradual)
