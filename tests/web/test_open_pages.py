@@ -52,11 +52,13 @@ def test_a_note_outlasts_bisecting(scripted_lab, checkout, page):
         work_once("test")
     page.goto(f"/jobs/{night}")
     page.get_by_label("Note").fill("Mine")
+    ticket = page.locator(".triage [name=ticket]").input_value()
     scripted_lab.work()
     expect(page.locator("#culprit")).to_contain_text(culprit[:7])
     expect(page.locator("[data-live]")).to_have_count(0)
     expect(page.get_by_label("Note")).to_have_value("Mine")
     expect(page.get_by_label("Note")).to_be_focused()
+    expect(page.locator(".triage [name=ticket]")).to_have_value(ticket)
 
 
 def test_an_idle_front_page_and_its_tab_follow_the_lab(scripted_lab, page):
@@ -77,6 +79,14 @@ def test_a_list_moves_on_around_the_link_that_has_the_focus(scripted_lab, page):
     scripted_lab.call(submission.cancel, first)
     expect(page.locator("tbody tr")).to_have_text([re.compile("Second"), re.compile("cancelled")])
     expect(page.get_by_role("link", name="First")).to_be_focused()
+
+
+def test_a_chart_gains_a_point(scripted_lab, page):
+    page.goto("/history")
+    for nights in (1, 2):
+        scripted_lab.call(schedules.run_now, 1)
+        scripted_lab.work()
+        expect(page.locator("#code_size .point")).to_have_count(nights)
 
 
 def test_status_says_when_the_server_has_stopped(scripted_lab, server, page):
