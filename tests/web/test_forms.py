@@ -11,6 +11,7 @@ from lab.service.jobs import lists
 from lab.service.measure import fleet
 from lab.service.nightly import schedules
 from lab.service.ops import accounts
+from lab.service.ops.worker import work_once
 from lab.store.models import Role
 from tests.scripted.fixtures import PROGRAMS, only_sqlite, write_jar
 
@@ -104,6 +105,18 @@ def test_a_form_outlasts_signing_out_and_a_new_password(scripted_lab, page, chec
     button(page, "Measure").click()
     expect(page.locator("h1")).to_have_text("#2 My idea")
     says(page, "+EXPANSION = 8")
+
+
+def test_a_note_outlasts_signing_out_while_its_page_follows_the_job(scripted_lab, page, admin, monkeypatch):
+    monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
+    job = scripted_lab.submit(flags=[NO_PRUNING], method="*.guarded")
+    while not scripted_lab.report(job).verdict:
+        assert work_once("test")
+    page.goto("/jobs/1")
+    page.get_by_label("Note").fill("Half a thought")
+    admin.submit("/sign-out")
+    expect(button(page, "Cancel")).to_be_hidden()
+    expect(page.get_by_label("Note")).to_have_value("Half a thought")
 
 
 def test_saving_one_row_saves_all_that_were_edited(scripted_lab, page, admin):

@@ -100,6 +100,8 @@ def test_an_answer_is_repeated_to_no_other_browser_and_not_after_signing_out(app
     fields = fields_of(admin.get("/tokens"), "Issue token") | {"name": "CI"}
     assert "lab_" in admin.post("/tokens", data=fields).text
     assert app.test_client().post("/tokens", data=fields).location.startswith("/sign-in")
+    from_elsewhere = app.test_client().post("/tokens", data=fields, headers={"Sec-Fetch-Site": "cross-site"})
+    assert "Set-Cookie" not in from_elsewhere.headers
     admin.submit("/sign-out")
     assert admin.post("/tokens", data=fields).location.startswith("/sign-in")
 

@@ -29,7 +29,8 @@ def new(form: str = "") -> str:
 
 
 def sent() -> Ticket | None:
-    if request.method != "POST" or access.is_api():
+    # A post from another site comes with no cookie, and an answer with a new one would sign the browser out.
+    if request.method != "POST" or access.is_api() or request.headers.get("Sec-Fetch-Site") == "cross-site":
         return None
     try:
         return Ticket(*_signer().loads(request.form.get("ticket", "")))

@@ -39,7 +39,8 @@ function updateAttributes(element, fresh) {
 function updateChildren(element, fresh) {
   const old = Map.groupBy(element.childNodes, identity);
   const pairs = [...fresh.childNodes].map((child) => [old.get(identity(child))?.shift(), child]);
-  for (const gone of [...old.values()].flat()) gone.remove();
+  // After signing out, the fresh page lacks the form that holds a half-typed note.
+  for (const gone of [...old.values()].flat()) if (!usedForms.has(gone)) gone.remove();
   let place = element.firstChild;
   for (const [kept, child] of pairs) {
     // Text gives way to an element, which would lose its state if it were moved.
