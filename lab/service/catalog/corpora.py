@@ -103,7 +103,7 @@ def add_bundled(session: Session) -> Corpus:
 
 
 def everyday(jdk: Path) -> CorpusRequest:
-    """The second bundled corpus. It is added only on request, since it brings a library of 20 MB."""
+    """The second bundled corpus. It is added only on request, since it brings a library of over 20 MB."""
     return CorpusRequest(EVERYDAY, [BUNDLED_JAR.with_name("everyday.jar")], jdk=jdk)
 
 

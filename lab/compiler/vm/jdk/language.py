@@ -7,6 +7,7 @@ from lab.compiler.model.classes import Klass
 from lab.compiler.model.layout import ARRAY_ELEMENTS, SIZE_OF
 from lab.compiler.vm import natives
 from lab.compiler.vm.activations import Throw
+from lab.compiler.vm.jdk import strict_math
 from lab.compiler.vm.jdk.null_messages import null_message
 from lab.compiler.vm.jdk.runtime import KEYWORDS, JdkRuntime
 from lab.compiler.vm.natives import Native, ieee
@@ -132,12 +133,8 @@ _REFERENCES: dict[str, Native] = {
     "clear0": lambda vm, this: vm.heap.store("L", _referent(vm, this), 0),
 }
 _MATH = {
-    name: _CORE[f"lang/Math.{name}"]
-    for name in ["atan2", "cos", "exp", "log", "log10", "pow", "sin", "sqrt", "tan"]
+    name: _CORE[f"lang/Math.{name}"] for name in ["cos", "exp", "log", "log10", "pow", "sin", "sqrt", "tan"]
 } | {
-    "acos": ieee(math.acos),
-    "asin": ieee(math.asin),
-    "atan": ieee(math.atan),
     "cosh": ieee(math.cosh, lambda x: math.inf),
     "expm1": ieee(math.expm1, lambda x: math.inf),
     "IEEEremainder": ieee(math.remainder, lambda x, y: math.nan),
@@ -145,6 +142,7 @@ _MATH = {
     "sinh": ieee(math.sinh, lambda x: math.copysign(math.inf, x)),
     "tanh": ieee(math.tanh),
 }
+_STRICT = {name: ieee(getattr(strict_math, name)) for name in ("acos", "asin", "atan", "atan2", "log")}
 _AS_IN_THE_CORE = [
     "Double.doubleToRawLongBits",
     "Double.longBitsToDouble",
@@ -158,7 +156,7 @@ _AS_IN_THE_CORE = [
 NATIVES: dict[str, Native] = {
     **{f"java/lang/{name}": _CORE[f"lang/{name}"] for name in _AS_IN_THE_CORE},
     **of_class("java/lang/Math", _MATH),
-    **of_class("java/lang/StrictMath", _MATH),
+    **of_class("java/lang/StrictMath", _MATH | _STRICT),
     **of_class("java/lang/Object", {"clone": _clone, "hashCode": _CORE["lang/System.identityHashCode"]}),
     **of_class("java/lang/ref/Reference", _REFERENCES, idle="hasReferencePendingList"),
     **of_class("java/lang/ref/PhantomReference", _REFERENCES),
