@@ -212,6 +212,7 @@ NATIVES: dict[str, Native] = {
     **of_class("java/lang/Shutdown", {"halt0": natives.NATIVES["lang/System.exit"]}, idle="beforeHalt"),
     **of_class("java/lang/System", _SYSTEM),
     **of_class("java/io/FileInputStream", _INPUT, idle="isRegularFile0"),
+    **of_class("java/io/Console", {}, idle="encoding istty ttyStatus"),
     **of_class("java/io/FileOutputStream", _OUTPUT),
     **of_class(
         "java/io/FileDescriptor",
