@@ -13,8 +13,9 @@ from lab.compiler.model.classes import OBJECT, Field
 from lab.compiler.model.layout import ARRAY_ELEMENTS, SIZE_OF
 from lab.compiler.model.var_handles import VAR_HANDLE
 from lab.compiler.vm.heap import FORMAT_OF
+from lab.compiler.vm.jdk.accessors import converted
 from lab.compiler.vm.jdk.language import of_class
-from lab.compiler.vm.jdk.members import converted, field_of
+from lab.compiler.vm.jdk.members import field_of
 from lab.compiler.vm.jdk.runtime import JdkRuntime
 from lab.compiler.vm.natives import Native
 from lab.compiler.vm.objects import java_name

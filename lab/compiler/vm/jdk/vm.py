@@ -17,13 +17,13 @@ from lab.compiler.model.var_handles import VAR_HANDLE
 from lab.compiler.vm import natives
 from lab.compiler.vm.activations import Slots, Throw
 from lab.compiler.vm.heap import HeapFull, HeapImage
-from lab.compiler.vm.jdk import classes, compression, handles, host, language, members, unsafe
+from lab.compiler.vm.jdk import accessors, classes, compression, handles, host, language, members, unsafe
 from lab.compiler.vm.jdk.runtime import THROWABLE, JdkRuntime, World
 from lab.compiler.vm.objects import java_name
 
 _NATIVES = {
     name: native
-    for part in (language, classes, members, handles, unsafe, host, compression)
+    for part in (language, classes, members, accessors, handles, unsafe, host, compression)
     for name, native in part.NATIVES.items()
 }
 _SETTING_UP = ("registerNatives", "initIDs", "initNative")
