@@ -43,14 +43,15 @@ def test_a_note_and_a_search_outlast_timing(scripted_lab, page, monkeypatch):
 
 def test_a_note_outlasts_bisecting(scripted_lab, checkout, page):
     scripted_lab.call(schedules.run_now, 1)
-    checkout.commit("Before")
     checkout.edit("= 4", "= 8")
     culprit = checkout.commit("Double the code")
+    checkout.edit("PACE = 100", "PACE = 101")  # So that the culprit has yet to be measured.
     checkout.commit("After")
     night = scripted_lab.call(schedules.run_now, 1).id
     while not scripted_lab.report(night).verdict:
         work_once("test")
     page.goto(f"/jobs/{night}")
+    expect(page.locator("[data-live]")).to_have_count(1)
     page.get_by_label("Note").fill("Mine")
     ticket = page.locator(".triage [name=ticket]").input_value()
     scripted_lab.work()
