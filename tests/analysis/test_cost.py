@@ -90,7 +90,7 @@ def test_a_call_that_hides_its_callees_cost_is_no_gain():
     found = judged([(100, 500, 40), (100, 20, 1)], [(100, 9, 10), (100, 20, 1)])
     assert found.verdict == "unchanged"
     assert headline(found).endswith(
-        "Not compared, since other bytecode is inlined: estimated_cost in 1 case."
+        "Not compared, since other bytecode is compiled: estimated_cost in 1 case."
     )
 
 
