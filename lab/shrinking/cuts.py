@@ -1,6 +1,7 @@
 """Edits that may make a method smaller. Some leave code that is wrong, which `editing` then refuses."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise, takewhile
 
 from lab.shrinking.classfile.constants import split
@@ -82,6 +83,7 @@ def runs(flow: Flow) -> Iterator[Edit]:
                 yield Edit([Splice(start, start + length, bridge)])
 
 
+COARSE: Sequence[Cut] = bounds, *(partial(statements, count=it) for it in (256, 64, 16, 8, 4, 2, 1))
 FINE: Sequence[Cut] = handlers, early_returns, branches, expressions, runs
 
 

@@ -15,8 +15,6 @@ from lab.shrinking.effects import Unverifiable
 from lab.shrinking.linking import Classes
 from lab.shrinking.verifying import Flow
 
-_STATEMENTS_AT_ONCE = 256, 64, 16, 8, 4, 2, 1
-
 
 def bytecode(classes: Classes) -> int:
     return sum(offsets[-1] for each in classes.values() for offsets in write(each).offsets.values())
@@ -50,7 +48,7 @@ class Reduction:
         self._drop_unneeded()
         self._cut(self._root, cuts.bounds)
         self._stub_methods()
-        for cut in (cuts.bounds, *(partial(cuts.statements, count=it) for it in _STATEMENTS_AT_ONCE)):
+        for cut in cuts.COARSE:
             before = self._weight
             for method in self._all():
                 self._cut(method, cut)
