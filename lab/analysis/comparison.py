@@ -356,6 +356,12 @@ def _judge_metric(metric: Metric, pairs: Sequence[Pair]) -> tuple[MetricSummary,
     summary = _summarize(metric, pairs, moved)
     if metric.may_buy_speed and summary.verdict is Verdict.REGRESSION:
         return _less_trades(summary, pairs, moved)
+    if (
+        metric.is_of_compiled_code
+        and summary.verdict is Verdict.IMPROVEMENT
+        and trades.interprets_more(pairs)
+    ):
+        return replace(summary, verdict=Verdict.INCONCLUSIVE), moved
     return _beyond_noise(summary, pairs, moved) if metric.kind == "noisy" else (summary, moved)
 
 

@@ -11,6 +11,7 @@ from typing import Literal
 JudgedBy = Literal["count", "pairs", "nothing"]
 
 COST, RUN_TIME = "estimated_cost", "run_time"
+PEAK = "peak_frequency"  # That of a method's hottest block.
 
 
 def significant(value: float) -> float:
@@ -58,8 +59,9 @@ class Metric:
     ignores_same_code: bool = False
     judged_by: JudgedBy = "count"  # Of a timed one. Where nothing can count, pairs stand in.
     shortest: float = 0  # The least that a case must take for pairs to judge it.
-    # Another of a case's numbers, which the two sides must share for this one to be compared.
-    given: str | None = None
+    # Others of a case's numbers, which the two sides must share for this one to be compared.
+    given: tuple[str, ...] = ()
+    is_of_compiled_code: bool = False  # Then it also falls when work is left to the interpreter.
     may_buy_speed: bool = False  # Whether it may grow in a case whose cost falls.
     is_optional: bool = False  # Older compilers lack it, so to lose it is only named.
 
@@ -70,7 +72,7 @@ class Metric:
         return self.name in case if self.parts is None else self.parts[0] in case and self.parts[1] in case
 
     def can_compare(self, base: Mapping[str, float], candidate: Mapping[str, float]) -> bool:
-        return self.given is None or base.get(self.given) == candidate.get(self.given)
+        return all(base.get(name) == candidate.get(name) for name in self.given)
 
     def total(self, cases: Sequence[Mapping[str, float]]) -> Total:
         """Over cases that are all `measured`."""
@@ -102,13 +104,14 @@ METRICS = {
                parts=("handlers_pruned", "handlers_reached")),
         Metric("code_size", "code size", "bytes", case_minimum=64, may_buy_speed=True),
         Metric(COST, "estimated cost", "cycles", aggregate="geomean", case_minimum=20, ignores_same_code=True,
-               given="bytecode_size", is_optional=True),
+               given=("bytecode_size", PEAK), is_optional=True, is_of_compiled_code=True),
         Metric("freq_accuracy", "frequency accuracy", "ratio", "higher", aggregate="mean"),
         Metric("freq_accuracy_irreducible", "frequency accuracy of irreducible cases", "ratio", "higher",
                aggregate="mean", parts=("freq_accuracy", "irreducible")),
         Metric("freq_accuracy_observed", "observed frequency accuracy", "ratio", "higher", aggregate="mean"),
         Metric("allocated_bytes", "allocation", "bytes"),
-        Metric("instructions", "instructions run", "instructions", may_buy_speed=True),
+        Metric("instructions", "instructions run", "instructions", may_buy_speed=True,
+               is_of_compiled_code=True),
         Metric("deopts", "deoptimizations", "deopts"),
         Metric("verify_checks", "verifier checks", "checks", run_tolerance=0.02, case_minimum=500),
         Metric("verify_time", "verification time", "seconds", kind="timed", run_tolerance=0.03,

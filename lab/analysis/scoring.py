@@ -6,7 +6,7 @@ from typing import Any
 
 from lab.analysis import cost
 from lab.analysis.flow import solve
-from lab.analysis.metrics import COST, significant
+from lab.analysis.metrics import COST, PEAK, significant
 
 _NEVER = 1e-30
 _SCORES = ("freq_accuracy", "freq_accuracy_observed", "pruning_rate")
@@ -26,6 +26,7 @@ def score(
         scored["freq_accuracy"] = _mean_agreement(list(zip(flow["estimates"], exact, strict=True)))
         if "code" in flow:
             scored[COST] = significant(cost.of_blocks(flow["code"], exact))
+            scored[PEAK] = float(f"{max(exact):.3g}")
     if pairs := [pair for each in observed for pair in _runs_of_blocks(each["estimates"], each["counts"])]:
         scored["freq_accuracy_observed"] = _mean_agreement(pairs)
     if observed and all("code" in each for each in observed):

@@ -19,7 +19,7 @@ from lab.service.nightly.bisections import BisectRequest
 from lab.service.results.shrinks import ShrinkReport, ShrinkRequest
 from lab.subjects.corpus import files as any_files
 from lab.subjects.corpus import library, programs
-from lab.subjects.corpus.classpath import read_element, read_file
+from lab.subjects.corpus.classpath import Element, read_element, read_file
 
 # A job outlasts a restart of the dashboard, so waiting for one should too.
 PATIENCE_SECONDS = 120
@@ -57,7 +57,10 @@ class RemoteLab:
         self._call("POST", f"jobs/{job_id}/cancel")
 
     def add_corpus(self, request: CorpusRequest, *, nightly: bool) -> CorpusInfo:
-        files = [*_parts("classes", request.classes, request.files), *_parts("classpath", request.classpath)]
+        files = [
+            *_parts("classes", request.classes, request),
+            *_parts("classpath", request.classpath, request),
+        ]
         if request.profile:
             files.append(("profile", (request.profile.name, read_file(request.profile))))
         if request.jdk:
@@ -141,8 +144,9 @@ class RemoteLab:
         return answer
 
 
-def _parts(field: str, paths: Sequence[Path], of_files: bool = False) -> list[tuple[str, tuple[str, bytes]]]:
-    return [
-        (field, (each.name.removesuffix(each.suffix) + each.suffix, each.data))
-        for each in (any_files.read(path)[0] if of_files else read_element(path) for path in paths)
-    ]
+def _parts(field: str, paths: Sequence[Path], of: CorpusRequest) -> list[tuple[str, tuple[str, bytes]]]:
+    def read(path: Path) -> Element:
+        is_any = of.files and field == "classes"
+        return any_files.read(path)[0] if is_any else read_element(path, with_resources=bool(of.jdk))
+
+    return [(field, (it.name.removesuffix(it.suffix) + it.suffix, it.data)) for it in map(read, paths)]

@@ -127,7 +127,7 @@ class Subject:
             if machine.tier and result["status"] == "ok":
                 statistics = machine.statistics() | {
                     "run_time": process_time() - started - machine.tier.seconds_compiling,
-                    "interpreted": machine.vm.profiles.steps(),
+                    "interpreted": machine.vm.profiles.steps() + machine.tier.stack.requests,
                 }
                 del statistics["compiled_methods"]
                 result |= {"metrics": statistics, "observed": machine.tier.observed()}

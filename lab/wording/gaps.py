@@ -32,7 +32,7 @@ def describe(gap: Gap) -> str:
             programs = count(gap.count, "program")
             return f"The output of {programs} varies under the baseline, so it is not compared: {names}."
         case GapKind.OTHER_BYTECODE:
-            return f"Other bytecode is compiled in {cases}, where {gap.metric} is not compared: {names}."
+            return f"The bytecode or its loop counts differ in {cases}, where {gap.metric} is not compared: {names}."
         case GapKind.TOO_SHORT:
             return f"{gap.metric} is too short to judge in {cases}: {names}."
         case GapKind.NOT_TIMED:
@@ -63,7 +63,7 @@ def in_brief(summary: Summary) -> Iterator[str]:
         yield f"Neither side could measure {count(failing, 'other')}."
     yield from (describe(gap) for gap in summary.gaps if gap.kind in (GapKind.NOT_CHECKED, GapKind.VARYING))
     if unlike := _metrics(summary, GapKind.OTHER_BYTECODE):
-        yield f"Not compared, since other bytecode is compiled: {unlike}."
+        yield f"Not compared, since the bytecode or its loop counts differ: {unlike}."
     if short := _metrics(summary, GapKind.TOO_SHORT):
         yield f"Too short to judge: {short}."
     if late := _metrics(summary, GapKind.NOT_TIMED):

@@ -39,7 +39,7 @@ def _trade(summary: MetricSummary) -> str:
 def _is_smaller_at_unknown_speed(summary: Summary) -> bool:
     size, speeds = summary.of("code_size"), filter(None, map(summary.of, _OF_SPEED))
     is_smaller = size is not None and size.verdict is Verdict.IMPROVEMENT
-    return is_smaller and all(each.verdict is Verdict.INCONCLUSIVE for each in speeds)
+    return is_smaller and all(each.verdict is Verdict.INCONCLUSIVE or not each.base.value for each in speeds)
 
 
 def _verdict(summary: Summary) -> str:

@@ -90,8 +90,29 @@ def test_a_call_that_hides_its_callees_cost_is_no_gain():
     found = judged([(100, 500, 40), (100, 20, 1)], [(100, 9, 10), (100, 20, 1)])
     assert found.verdict == "unchanged"
     assert headline(found).endswith(
-        "Not compared, since other bytecode is compiled: estimated_cost in 1 case."
+        "Not compared, since the bytecode or its loop counts differ: estimated_cost in 1 case."
     )
+
+
+def test_a_patch_that_only_guesses_fewer_trips_round_a_loop_gains_nothing():
+    def with_exit(chance):
+        flow = {"edges": [(0, 1, 1), (1, 1, 1 - chance), (1, 2, chance)], "estimates": [1, 1 / chance, 1]}
+        metrics = score({}, flow | {"code": ["", TIMES_31, RETURN]})
+        return {"m": CaseResult("m", code_hash=str(chance), metrics=metrics)}
+
+    found, _ = compare(with_exit(0.1), with_exit(0.4), METRICS)
+    assert (found.verdict, [gap.metric for gap in found.gaps]) == ("unchanged", [COST])
+
+
+@pytest.mark.parametrize(("steps", "verdict"), [(100, "improvement"), (9000, "inconclusive")])
+def test_leaving_work_to_the_interpreter_is_no_gain(steps, verdict):
+    base, candidate = (
+        {"P": CaseResult("P", "program", metrics={"instructions": run, COST: run, "interpreted": its})}
+        for run, its in ((5000, 100), (50, steps))
+    )
+    found, _ = compare(base, candidate, METRICS)
+    assert (found.of("instructions").verdict, found.of(COST).verdict) == (verdict, verdict)
+    assert (found.verdict == "improvement") == (verdict == "improvement")
 
 
 def test_a_compiler_that_reports_no_cost_is_named_and_not_blamed():

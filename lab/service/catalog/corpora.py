@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -49,8 +50,9 @@ class CorpusRequest:
 def add(session: Session, request: CorpusRequest) -> Corpus:
     """Store a new version, unless the newest has this very content. `Corpus.skipped` has the warnings."""
     check_name(request.name, "corpus")
-    classes, listing = _files(request) if request.files else ([*map(read_element, request.classes)], None)
-    dependencies = [read_element(path) for path in request.classpath]
+    read = partial(read_element, with_resources=bool(request.jdk))
+    classes, listing = _files(request) if request.files else ([*map(read, request.classes)], None)
+    dependencies = [*map(read, request.classpath)]
     dependencies += [library for element in classes + dependencies for library in element.libraries]
     profile = read_file(request.profile) if request.profile else None
     expected = {main: output for element in reversed(classes) for main, output in element.expected.items()}

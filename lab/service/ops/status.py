@@ -31,6 +31,8 @@ class LabStatus:
     def problems(self) -> list[str]:
         if not self.workers:
             return ["No worker is up, so jobs wait and schedules do not fire."]
+        if not any(worker.slots for worker in self.workers):
+            return ["No worker takes jobs: LAB_REQUIRE_SANDBOX is set, and none has a sandbox."]
         if self.last_beat and utcnow() - self.last_beat > BEAT_SILENCE:
             return ["The scheduler has gone silent, so schedules do not fire."]
         return []

@@ -131,8 +131,8 @@ def set_state(
 
 def add_note(session: Session, alert_id: int, note: str, user: User | None) -> Alert:
     alert = lock(session, Alert, alert_id)
-    alert.note = note
     if note:
+        alert.note = note
         alert.events.append(AlertEvent(user_id=user.id if user else None, note=note))
     return alert
 

@@ -33,9 +33,10 @@ class Element:
     arguments: dict[str, str] = field(default_factory=dict)  # The text of each `p/Main.args`.
 
 
-def read_element(path: Path) -> Element:
+def read_element(path: Path, *, with_resources: bool = False) -> Element:
+    """Only a JDK's library can read a folder's other files."""
     name = path.resolve().name
-    data = _zip_folder(path) if path.is_dir() else read_file(path)
+    data = _zip_folder(path, with_resources) if path.is_dir() else read_file(path)
     if path.suffix == ".class" and not path.is_dir():
         return Element(name, ".class", data, {})
     try:
@@ -73,11 +74,12 @@ def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
-def _zip_folder(folder: Path) -> bytes:
+def _zip_folder(folder: Path, with_resources: bool) -> bytes:
     paths = sorted(
         path
         for path in folder.rglob("*")
-        if path.suffix in (".class", _EXPECTED, _ARGUMENTS)
+        if with_resources
+        or path.suffix in (".class", _EXPECTED, _ARGUMENTS)
         or _LIBRARY.fullmatch(path.relative_to(folder).as_posix())
         if path.is_file()
     )

@@ -18,6 +18,7 @@ from werkzeug.exceptions import BadRequest
 
 from lab.errors import NotFound
 from lab.service.ops import accounts
+from lab.service.records import Role
 from lab.settings import settings
 from lab.web import access
 from lab.web.database import db
@@ -121,7 +122,8 @@ def _save(ticket: tickets.Ticket) -> Draft:
     _prune(ticket.user_id)
     draft = Draft(secrets.token_hex(16), ticket.form, typed_now(), [])
     (folder := _folder(ticket.user_id) / draft.name).mkdir(parents=True)
-    for number, (field, upload) in enumerate(request.files.items(multi=True)):
+    may_upload = accounts.may(accounts.find(db(), ticket.user_id or 0), Role.SUBMITTER)
+    for number, (field, upload) in enumerate(request.files.items(multi=True) if may_upload else ()):
         upload.stream.seek(0)
         upload.save(folder / str(number))
         draft.files.append(KeptFile(draft.name, number, field, upload.filename or ""))

@@ -27,6 +27,10 @@ function isLeftAlone(element) {
   return isInUse || element.matches("[data-chart]");
 }
 
+function holdsUsedForm(node) {
+  return [node, ...(node.querySelectorAll?.("form") ?? [])].some((each) => usedForms.has(each));
+}
+
 function updateAttributes(element, fresh) {
   for (const name of new Set([...element.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
@@ -39,8 +43,8 @@ function updateAttributes(element, fresh) {
 function updateChildren(element, fresh) {
   const old = Map.groupBy(element.childNodes, identity);
   const pairs = [...fresh.childNodes].map((child) => [old.get(identity(child))?.shift(), child]);
-  // After signing out, the fresh page lacks the form that holds a half-typed note.
-  for (const gone of [...old.values()].flat()) if (!usedForms.has(gone)) gone.remove();
+  // After a sign-out, or a colleague's decision, the fresh page lacks the form that holds a half-typed note.
+  for (const gone of [...old.values()].flat()) if (!holdsUsedForm(gone)) gone.remove();
   let place = element.firstChild;
   for (const [kept, child] of pairs) {
     // Text gives way to an element, which would lose its state if it were moved.

@@ -29,6 +29,8 @@ class NativeStack:
         self.on_trap = on_trap
         """Is given the code, the method and index of the bytecode, and the reason."""
         self.activations: list[NativeActivation] = []
+        self.requests = 0
+        """How often compiled code has left something to the VM."""
         self._granted = 0
         """The limit that the last count of frames allowed, while the stack stays deep."""
 
@@ -155,6 +157,7 @@ class NativeActivation(Activation):
 
     def _serve(self, site: abi.Site, code: Installed) -> bool:
         """Do what the site asks. Return whether compiled code goes on at once."""
+        self.stack.requests += 1
         if isinstance(site, abi.CallSite):
             if any(map(self.vm.initializer.is_initialized, code.awaited)):
                 self.cache.discard(code)

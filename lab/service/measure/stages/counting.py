@@ -97,5 +97,11 @@ def _sample(comparison_id: int) -> Sequence[str]:
         stored = select(StoredCount.content).filter_by(run_id=comparison.base_id).order_by(StoredCount.key)
         earlier = [it["cases"] for it in session.scalars(stored)]
     usable = experiment.timed_on_both(base, candidate, metrics)
-    fitting = (cases for cases in earlier if set(cases) <= set(usable))
-    return next(fitting, None) or experiment.sample_to_count([base[case] for case in usable], metrics)
+    fresh = experiment.sample_to_count([base[case] for case in usable], metrics)
+
+    def work(cases: Sequence[str]) -> float:
+        return sum(base[case].metrics.get(metric.name, 0) for case in cases for metric in metrics)
+
+    # One that was chosen beside a patch that failed on most cases would show little.
+    fitting = (cases for cases in earlier if set(cases) <= set(usable) and work(cases) >= work(fresh) / 2)
+    return next(fitting, fresh)
