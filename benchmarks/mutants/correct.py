@@ -27,7 +27,7 @@ _FLAGS = [
     "MaxInlineSize=200 FreqInlineSize=1000",
     "MaxInlineLevel=1 CompileCommand=dontinline,java/lang/Math::*",
     "MaxNodeLimit=400 MaxHeapSize=256 MaxStackDepth=5000",
-    "VerifyStrategy=worklist VerifyIterativeGVN=11",
+    "VerifyStrategy=worklist VerifyIterativeGVN=11 +PrintInlining",
     "ProfileStartThreshold=0 ProfileMaturity=20 CompileThreshold=50 BackEdgeThreshold=100",
 ]
 
