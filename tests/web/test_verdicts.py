@@ -86,8 +86,12 @@ def test_a_trend_comes_before_trials_and_is_the_labs_own(admin, scripted_lab, ch
 def test_enter_in_an_alerts_note_keeps_its_state(admin, scripted_lab):
     scripted_lab.compare(flags=["-XX:-ProfileExceptionHandlers"], method="*.guarded")
     form = admin.submit("/alerts/1", state="acknowledged", note="Mine").text.partition('class="triage"')[2]
-    assert re.search(r'<button name="state" value="(\w+)"', form)[1] == "acknowledged"
-    assert 'name="note" value="Mine"' in form, "the next decision keeps it"
+    assert re.search(r"<button ([^>]*)>([^<]*)", form).groups() == (
+        'class="btn btn-sm btn-outline-secondary"',
+        "Add note",
+    )
+    words = admin.submit("/alerts/1", note="More").words
+    assert re.search("Set to acknowledged by admin.* Mine Note by admin.* More", words)
 
 
 def test_noise_is_not_called_worse_and_a_case_borrows_no_other_subjects_history(admin, scripted_lab):
