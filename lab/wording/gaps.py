@@ -32,7 +32,7 @@ def describe(gap: Gap) -> str:
             programs = count(gap.count, "program")
             return f"The output of {programs} varies under the baseline, so it is not compared: {names}."
         case GapKind.OTHER_BYTECODE:
-            return f"The bytecode or its loop counts differ in {cases}, where {gap.metric} is not compared: {names}."
+            return f"{gap.metric} is not compared in {cases} with other bytecode or loop counts: {names}."
         case GapKind.TOO_SHORT:
             return f"{gap.metric} is too short to judge in {cases}: {names}."
         case GapKind.NOT_TIMED:
