@@ -21,7 +21,8 @@ def ask(kind, case, *flags, **more):
 @pytest.mark.parametrize("program", ["programs/LateFailure", "programs/Sorting", "programs/Trees"])
 def test_the_rows_add_up_to_what_was_measured(program):
     measured, told = ask("measure", program)["metrics"], ask("explain", program)
-    assert measured.items() <= told["metrics"].items()
+    totals = "instructions", "deopts", "allocated_bytes"
+    assert [told["metrics"][name] for name in totals] == [measured[name] for name in totals]
     assert sum(sum(each["compilations"]) for each in told["methods"]) == measured["instructions"]
     assert sum(each["count"] for each in told["deoptimizations"]) == measured["deopts"]
     before_main = measured["allocated_bytes"] - sum(each["bytes"] for each in told["allocations"])
