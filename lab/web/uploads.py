@@ -29,7 +29,7 @@ def add_corpus(
             name.strip(),
             classes,
             classpath,
-            [*mains.replace(",", " ").split(), *arguments.split("\n")],
+            [*mains.replace(",", " ").split(), *filter(str.strip, arguments.split("\n"))],
             next(iter(profiles), None),
             osr,
             files,

@@ -166,7 +166,8 @@ class Conversation:
         return self._capabilities or []
 
     def invent(self, case: str, patience: float, calls: Sequence[object] = ()) -> messages.Invented:
-        return self._ask({"type": "invent", "case": case, "calls": calls}, messages.Invented, patience)
+        request = {"type": "invent", "case": case, **({"calls": calls} if calls else {})}
+        return self._ask(request, messages.Invented, patience)
 
     def call(self, case: str, calls: Sequence[object], patience: float) -> messages.Called:
         return self._ask({"type": "call", "case": case, "calls": calls}, messages.Called, patience)
