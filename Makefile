@@ -2,7 +2,7 @@ PYTHON ?= python3
 UV := $(shell command -v uv || echo .tools/uv)
 SYNC := "$(UV)" sync --locked --inexact --compile-bytecode --quiet
 
-.PHONY: serve test bench lint uv
+.PHONY: serve test test-all bench lint uv
 .DELETE_ON_ERROR:
 
 # Options go in ARGS: make serve ARGS="--port 9000"
@@ -11,9 +11,12 @@ serve: uv
 	.venv/bin/lab serve $(ARGS)
 
 # Four processes even on two cores, since many tests wait for servers.
-test: uv
+# Hundreds of processes import the lab, and PYTHONDONTWRITEBYTECODE would have each compile it.
+test: CHOICE = -m "not slow"
+test test-all: uv
 	$(SYNC)
-	.venv/bin/pytest --numprocesses=4 --dist=worksteal $(ARGS)
+	.venv/bin/python -m compileall -q lab workers migrations
+	.venv/bin/pytest --numprocesses=4 --dist=worksteal $(CHOICE) $(ARGS)
 
 bench: uv
 	$(SYNC)

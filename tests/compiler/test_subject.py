@@ -73,6 +73,7 @@ def test_a_bad_request_gets_an_error(request_, reason):
 
 
 @pytest.mark.parametrize(("jar", "stride"), [("commons-lang3", 12), ("guava", 50)])
+@pytest.mark.slow
 def test_real_code_compiles_to_the_same_bytes_under_any_hash_seed(jar, stride):
     """A sample: benchmarks/compiler.py compiles every method."""
     opening = {"type": "open", "classes": [str(system_jar(jar))]}

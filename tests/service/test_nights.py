@@ -121,6 +121,7 @@ def test_one_method_that_creeps_alerts_unless_it_was_edited(scripted_lab, checko
 
 
 @only_sqlite
+@pytest.mark.slow
 def test_a_timed_step_that_its_night_missed_alerts_only_when_pairs_agree(scripted_lab, checkout, monkeypatch):
     for pace in (100, 100, 100, 100, 130):
         harmless(checkout) if pace == 100 else commit(checkout, "PACE = 100", f"PACE = {pace}")

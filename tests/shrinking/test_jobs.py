@@ -112,6 +112,7 @@ def test_a_failed_call_keeps_only_the_wrong_rewrite(measured, tmp_path):
         kits.repeat(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_program_that_no_invented_call_shows_wrong_still_runs_on_java(measured, tmp_path):
     best = shrunk(measured, "Sums", tmp_path)
     assert (best.method, best.bytecode_after <= 20 < best.bytecode_before) == ("Sums.rare(I)I", True)

@@ -28,6 +28,7 @@ REVOKING = "DELETE /api/tokens/{token_id}"
 
 # PostgreSQL is the stricter about what a query may hold.
 @pytest.mark.parametrize("lab_environment", ["postgresql"], indirect=True)
+@pytest.mark.slow
 def test_the_api_keeps_to_its_document(scripted_lab, tmp_path):
     scripted_lab.compare(flags=["-XX:-ProfileExceptionHandlers"])
     _, secret = scripted_lab.call(

@@ -66,6 +66,7 @@ def remote(checkout, tmp_path):
 
 
 @pytest.mark.parametrize("lab_environment", ["postgresql"], indirect=True)
+@pytest.mark.slow
 def test_a_retry_in_the_browser_and_a_slow_commit_from_its_push_to_the_mail(
     scripted_lab, page, remote, mailbox, monkeypatch
 ):

@@ -134,8 +134,9 @@ class Report(BaseModel):
 def report(session: Session, job_id: int) -> Report:
     job = get(session, Job, job_id)
     summary = comparisons.job_summary(job)
-    pages = {each: comparisons.changes(each, size=WORST_CHANGES) for each in job.comparisons}
     keys = {each: ranking(found) for each in job.comparisons if (found := comparisons.summary(each))}
+    # Rows are read late. A worker may have stored them since, with a summary that this has not seen.
+    pages = {each: comparisons.changes(each, size=WORST_CHANGES) for each in keys}
     worst = sorted(
         ((each, change) for each, page in pages.items() for change in page.items),
         key=lambda pair: keys[pair[0]](pair[1]),

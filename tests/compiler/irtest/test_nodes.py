@@ -136,6 +136,7 @@ def test_the_dump_names_the_class_in_internal_form(method, name):
     assert re.search(line + chain, dumps["BEFORE_MACRO_EXPANSION"], re.MULTILINE)
 
 
+@pytest.mark.slow
 def test_every_node_without_an_argument_matches_something():
     """A node that the compiler has renamed would otherwise pass every failOn."""
     unseen = {name: node.matcher("") for name, node in NODES.items() if not node.argument}
