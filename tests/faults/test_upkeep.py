@@ -21,6 +21,7 @@ NO_PRUNING = ["-XX:-ProfileExceptionHandlers"]
 
 
 @only_postgresql
+@pytest.mark.slow
 def test_a_worker_that_shares_no_folder_with_the_server(scripted_lab, lab_environment, checkout, tmp_path):
     job = scripted_lab.submit(diff=checkout.diff("EXPANSION = 4", "EXPANSION = 5"))
     for entry in tmp_path.iterdir():  # The server's LAB_HOME, its checkout and the corpus.

@@ -140,6 +140,7 @@ def test_pairs_are_fenced_and_when_they_fail_the_exact_verdict_stands(scripted_l
 
 
 @only_sqlite
+@pytest.mark.slow
 def test_a_programs_counts_decide_unless_the_clock_must(scripted_lab, checkout):
     def run_time(metrics):
         edit = 'metrics["run_time"] = 0.1', f"metrics |= {metrics}", "subject.py"
