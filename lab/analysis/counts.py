@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lab.analysis.comparison import Counted, Growth, MetricSummary, Timing
 from lab.analysis.metrics import Metric, Total, relative_change, significant
+from lab.analysis.summary import Counted, Growth, MetricSummary, Timing
 from lab.analysis.verdicts import Verdict
 
 TOLERANCE = 0.01

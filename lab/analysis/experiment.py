@@ -10,9 +10,9 @@ from statistics import median
 
 from lab.analysis import timing
 from lab.analysis.cases import FILE, OK, CaseResult
-from lab.analysis.comparison import Change, MetricSummary, Timing
 from lab.analysis.gaps import Gap
 from lab.analysis.metrics import Metric, Total, significant
+from lab.analysis.summary import Change, MetricSummary, Timing
 from lab.analysis.timing import Judgement, Pair
 from lab.analysis.verdicts import Verdict
 

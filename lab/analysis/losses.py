@@ -10,17 +10,10 @@ from math import prod
 from typing import NamedTuple
 
 from lab.analysis.cases import CHECK, MISSING, OK, CaseResult
-from lab.analysis.comparison import (
-    FAILURES,
-    Change,
-    MetricSummary,
-    Summary,
-    case_verdict,
-    compare,
-    total_verdict,
-)
+from lab.analysis.comparison import compare
 from lab.analysis.metrics import Metric, relative_change
-from lab.analysis.verdicts import Verdict
+from lab.analysis.summary import FAILURES, Change, MetricSummary, Summary
+from lab.analysis.verdicts import Verdict, case_verdict, total_verdict
 
 SAME_LOSS = 1.5  # Measured again, a timed or noisy loss may come out this many times as large.
 

@@ -8,10 +8,10 @@ from math import fsum
 
 from lab.analysis import experiment, gaps, timing
 from lab.analysis.cases import CaseResult
-from lab.analysis.comparison import Counted, MetricSummary, Timing
 from lab.analysis.experiment import Findings, OutOfTime, Plan, TimePair
 from lab.analysis.gaps import Gap, GapKind
 from lab.analysis.metrics import COST, Metric, Total, relative_change, significant
+from lab.analysis.summary import Counted, MetricSummary, Timing
 from lab.analysis.verdicts import Verdict
 
 # A pair may take this share of the budget. That leaves room for the first look, and a little to spare.

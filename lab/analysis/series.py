@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lab.analysis.changepoints import detect
-from lab.analysis.comparison import Summary, is_below_floor
 from lab.analysis.metrics import Metric, significant
+from lab.analysis.summary import Summary
+from lab.analysis.verdicts import is_below_floor
 
 
 class Reading(NamedTuple):

@@ -2,7 +2,7 @@
 
 from pydantic import TypeAdapter
 
-from lab.analysis.comparison import Summary
+from lab.analysis.summary import Summary
 from lab.store.models import Comparison
 
 _SUMMARY = TypeAdapter(Summary)

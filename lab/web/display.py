@@ -10,8 +10,8 @@ from urllib.parse import quote, urlencode
 from flask import g, request
 from jinja2 import Environment
 
-from lab.analysis.comparison import Change
 from lab.analysis.metrics import Metric
+from lab.analysis.summary import Change
 from lab.analysis.verdicts import Verdict
 from lab.service.catalog import tolerances
 from lab.service.jobs import reports, submission

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from lab.analysis.comparison import Summary
 from lab.analysis.gaps import EXAMPLES, Gap, GapKind
+from lab.analysis.summary import Summary
 from lab.wording.numbers import count
 
 _WHY = {

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from lab.analysis.checks import Findings
-from lab.analysis.comparison import FAILURES, MetricSummary, Summary, total_verdict
-from lab.analysis.verdicts import Verdict
+from lab.analysis.summary import FAILURES, MetricSummary, Summary
+from lab.analysis.verdicts import Verdict, total_verdict
 from lab.wording import gaps, timings
 from lab.wording.checks import miscompiled
 from lab.wording.numbers import count, show, show_change, show_timing

@@ -1,7 +1,7 @@
 """Counts, values and changes as people read them."""
 
-from lab.analysis.comparison import Timing
 from lab.analysis.metrics import Metric, relative_change
+from lab.analysis.summary import Timing
 
 
 def count(number: int, noun: str) -> str:

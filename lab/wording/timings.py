@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from lab.analysis.comparison import Growth, Timing
 from lab.analysis.run_times import BY_COST, BY_INSTRUCTIONS
+from lab.analysis.summary import Growth, Timing
 from lab.wording.numbers import count
 
 

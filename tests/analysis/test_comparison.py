@@ -2,9 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from lab.analysis.amending import combine, excused
 from lab.analysis.cases import CaseResult
-from lab.analysis.comparison import Coverage, combine, compare, excused, ranking, returning
+from lab.analysis.comparison import compare, returning
 from lab.analysis.metrics import METRICS
+from lab.analysis.ranking import ranking
+from lab.analysis.summary import Coverage
 from lab.wording.headlines import headline
 
 

@@ -1,8 +1,9 @@
 import pytest
 
 from lab.analysis import cost
+from lab.analysis.amending import combine
 from lab.analysis.cases import CaseResult
-from lab.analysis.comparison import combine, compare
+from lab.analysis.comparison import compare
 from lab.analysis.metrics import COST, METRICS
 from lab.analysis.scoring import score
 from lab.wording.headlines import headline

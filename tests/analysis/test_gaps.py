@@ -4,10 +4,12 @@ from dataclasses import replace
 import pytest
 from pydantic import TypeAdapter
 
+from lab.analysis.amending import amended, combine, excused
 from lab.analysis.cases import CaseResult
-from lab.analysis.comparison import Summary, alone, amended, combine, compare, excused
+from lab.analysis.comparison import alone, compare
 from lab.analysis.gaps import Gap, uncompared
 from lab.analysis.metrics import METRICS, Metric
+from lab.analysis.summary import Summary
 from lab.analysis.verdicts import Verdict
 from lab.wording.gaps import describe, why
 from lab.wording.headlines import headline

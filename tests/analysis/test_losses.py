@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 
 from lab.analysis.cases import CaseResult
-from lab.analysis.comparison import Change, Coverage, MetricSummary, Summary, Timing, compare
+from lab.analysis.comparison import compare
 from lab.analysis.losses import Run, Step
 from lab.analysis.metrics import METRICS, Metric, Total
+from lab.analysis.summary import Change, Coverage, MetricSummary, Summary, Timing
 from lab.analysis.verdicts import Verdict
 
 TIME = METRICS["compile_time"]

@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from lab.analysis.amending import amended
 from lab.analysis.cases import CaseResult
-from lab.analysis.comparison import Timing, amended, compare
+from lab.analysis.comparison import compare
 from lab.analysis.metrics import METRICS, Total, run_totals
 from lab.analysis.series import Link, Reading, Shift, chained, remainder, shifts
+from lab.analysis.summary import Timing
 
 SIZE, TIME = METRICS["code_size"], METRICS["compile_time"]
 NOISE = [1.0, 1.012, 0.991, 1.004, 0.987, 1.009, 0.996, 1.002]

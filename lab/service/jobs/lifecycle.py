@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from lab.analysis.comparison import Summary
+from lab.analysis.summary import Summary
 from lab.analysis.verdicts import Verdict
 from lab.errors import LabError
 from lab.store.columns import utcnow

@@ -7,8 +7,9 @@ from pydantic import BaseModel, ConfigDict
 from sqlalchemy.orm import Session
 
 from lab.analysis.checks import Failure, Findings
-from lab.analysis.comparison import Change, Coverage, Summary, Timing, ranking
 from lab.analysis.gaps import GapKind
+from lab.analysis.ranking import ranking
+from lab.analysis.summary import Change, Coverage, Summary, Timing
 from lab.analysis.verdicts import Verdict
 from lab.service.jobs.progress import Progress, Queue
 from lab.service.measure import pipeline

@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 from lab.analysis.bisection import SHARE
 from lab.analysis.cases import OK
 from lab.analysis.checks import batches_of, parts_of
-from lab.analysis.comparison import Change, MetricSummary
 from lab.analysis.metrics import Metric, relative_change
+from lab.analysis.summary import Change, MetricSummary
 from lab.analysis.verdicts import Verdict
 from lab.checks import calls
 from lab.service.results import comparisons

@@ -12,9 +12,9 @@ from sqlalchemy.orm import Session
 
 from lab.analysis import gaps
 from lab.analysis.cases import CaseResult
-from lab.analysis.comparison import Change
 from lab.analysis.gaps import GapKind, Uncompared
 from lab.analysis.metrics import relative_change, significant
+from lab.analysis.summary import Change
 from lab.analysis.verdicts import Verdict
 from lab.errors import NotFound
 from lab.service import paging

@@ -5,9 +5,10 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lab.analysis.amending import combine
 from lab.analysis.cases import finder
 from lab.analysis.checks import Findings
-from lab.analysis.comparison import Change, Summary, combine
+from lab.analysis.summary import Change, Summary
 from lab.analysis.verdicts import Verdict
 from lab.service import paging
 from lab.service.catalog import subjects

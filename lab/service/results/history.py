@@ -9,9 +9,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, contains_eager, load_only
 
 from lab.analysis.cases import CaseResult
-from lab.analysis.comparison import Summary
 from lab.analysis.metrics import Metric
 from lab.analysis.series import Link, Reading, chained
+from lab.analysis.summary import Summary
 from lab.analysis.verdicts import Verdict
 from lab.service.catalog import tolerances
 from lab.store import results, summaries

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from lab.analysis import edits
-from lab.analysis.comparison import excused, ranking
+from lab.analysis.amending import excused
 from lab.analysis.losses import Step
+from lab.analysis.ranking import ranking
 from lab.service.results import history
 from lab.service.triage import findings
 from lab.service.triage.findings import Evidence

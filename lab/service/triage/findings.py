@@ -7,9 +7,9 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from lab.analysis import edits, losses
-from lab.analysis.comparison import FAILURES, Change, Summary
 from lab.analysis.gaps import GapKind
 from lab.analysis.losses import Step
+from lab.analysis.summary import FAILURES, Change, Summary
 from lab.analysis.verdicts import Verdict
 from lab.service.catalog import tolerances
 from lab.service.results import history

@@ -3,8 +3,8 @@
 from sqlalchemy.orm import Session
 
 from lab.analysis.checks import Findings
-from lab.analysis.comparison import FAILURES
 from lab.analysis.losses import Step
+from lab.analysis.summary import FAILURES
 from lab.analysis.verdicts import Verdict
 from lab.service.results import comparisons, history
 from lab.service.triage import findings

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from lab.analysis.cases import CRASH, OK, PROGRAM, TIMEOUT, WRONG, CaseResult
-from lab.analysis.comparison import case_verdict
 from lab.analysis.metrics import Metric
-from lab.analysis.verdicts import Verdict
+from lab.analysis.verdicts import Verdict, case_verdict
 from lab.checks import calls, modes
 from lab.checks.calls import Term
 from lab.settings import settings

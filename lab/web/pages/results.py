@@ -2,8 +2,8 @@
 
 from flask import Blueprint, Response, render_template, request
 
-from lab.analysis.comparison import Change, MetricSummary, Summary
 from lab.analysis.gaps import GapKind
+from lab.analysis.summary import Change, MetricSummary, Summary
 from lab.analysis.verdicts import Verdict
 from lab.errors import NotFound
 from lab.service import paging

@@ -6,9 +6,9 @@ from sqlalchemy.orm import Session
 
 from lab.analysis import checks
 from lab.analysis.cases import BAILOUT, CHECK, CRASH, METHOD, OK, OSR, PROGRAM, WRONG, CaseResult
-from lab.analysis.comparison import Summary, case_verdict
 from lab.analysis.metrics import Metric
-from lab.analysis.verdicts import Verdict
+from lab.analysis.summary import Summary
+from lab.analysis.verdicts import Verdict, case_verdict
 from lab.errors import LabError, NotFound
 from lab.service.measure import runs
 from lab.store import results, summaries

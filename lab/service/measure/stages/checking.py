@@ -12,9 +12,11 @@ from pydantic import TypeAdapter
 from sqlalchemy.orm import Session
 
 from lab.analysis import checks
+from lab.analysis.amending import with_checks, with_miscompiled
 from lab.analysis.cases import CHECK, CRASH, FAILED
 from lab.analysis.checks import Failure, Findings
-from lab.analysis.comparison import Change, ranking, with_checks, with_miscompiled
+from lab.analysis.ranking import ranking
+from lab.analysis.summary import Change
 from lab.analysis.verdicts import Verdict
 from lab.checks import calls, judging, suite
 from lab.checks.kernels import batched

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lab.analysis import counts, experiment
-from lab.analysis.comparison import amended
+from lab.analysis.amending import amended
 from lab.analysis.counts import Count
 from lab.service.catalog import patches, subjects, tolerances
 from lab.service.measure import workloads

@@ -8,8 +8,9 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
+from lab.analysis.amending import with_miscompiled
 from lab.analysis.cases import CRASH, OK, PROGRAM, TIMEOUT, WRONG, CaseResult
-from lab.analysis.comparison import Change, with_miscompiled
+from lab.analysis.summary import Change
 from lab.checks import naming
 from lab.checks.naming import Culprit, NotFound
 from lab.errors import LabError

@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 
 from lab.analysis import gaps
 from lab.analysis.cases import OK
-from lab.analysis.comparison import OTHER_OUTPUT, Change
+from lab.analysis.comparison import OTHER_OUTPUT
+from lab.analysis.summary import Change
 from lab.service.measure import workloads
 from lab.service.measure.stages.stage import Attempt, ComparisonStage
 from lab.store import results

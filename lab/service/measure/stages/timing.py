@@ -10,10 +10,12 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lab.analysis import experiment
+from lab.analysis.amending import amended
 from lab.analysis.cases import CaseResult
-from lab.analysis.comparison import Change, MetricSummary, amended, ranking
 from lab.analysis.experiment import Findings, Plan
 from lab.analysis.metrics import JudgedBy, Metric
+from lab.analysis.ranking import ranking
+from lab.analysis.summary import Change, MetricSummary
 from lab.analysis.verdicts import Verdict
 from lab.service.catalog import patches
 from lab.service.measure import runs, workloads
