@@ -26,7 +26,7 @@ RELEASE = "3662a9b"
 METRICS = "compile_time", "verify_time"
 # Where each metric's work is added: a file, and a line that runs a few times for each method.
 PLACES = {
-    "compile_time": ("driver/pipeline.py", "            step(self)\n"),
+    "compile_time": ("driver/pipeline.py", "        self.verifier.phase = self.phase\n"),
     "verify_time": ("opt/verifier.py", "        started, graph = process_time(), self._graph\n"),
 }
 PROBE = 20  # Turns of a loop, to learn what one costs.

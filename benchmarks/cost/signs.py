@@ -25,8 +25,6 @@ SHIFTS = HERE.parents[1] / "tests/compiler/planted/multiply-by-shifts.diff"
 EDITS = {
     "no shift for a power of two": ("ir/integers.py", "if distance := _log2(self.inputs[1].type.constant):",
                                     "if distance := 0:"),
-    "no load elimination": ("driver/pipeline.py", "eliminate_loads(graph, flow) | ", ""),
-    "no dominated tests removed": ("driver/pipeline.py", " | remove_dominated_tests(graph, flow)", ""),
     "all blocks equally hot": ("driver/pipeline.py", "self.mach.frequencies = self.estimate.frequencies",
                                "self.mach.frequencies = [1.0] * len(self.edges)"),
 }  # fmt: skip

@@ -1,10 +1,11 @@
-"""The compiler's phases, as one table, and the driver that runs them."""
+"""The compiler's passes, as one table, and the driver that repeats, times, verifies and dumps them."""
 
 from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterable
 from time import process_time
+from typing import NamedTuple
 
 from lab.compiler.backend.allocator import allocate_registers
 from lab.compiler.backend.barriers.choice import barrier_set_for
@@ -31,7 +32,21 @@ from lab.compiler.opt.loop_dispatch import dispatch_loops
 from lab.compiler.opt.macros import expand_macros
 from lab.compiler.opt.verifier import Verifier
 
-_MAX_ROUNDS = 5
+
+class Pass(NamedTuple):
+    run: Callable[[Compilation], bool | None]
+    """Returns whether it left work for IGVN."""
+    flag: str | None = None
+    """The switch that turns it on."""
+
+
+class Phase(NamedTuple):
+    """Passes that share one view of the blocks. IGVN follows each round in which they find work."""
+
+    passes: list[Pass]
+    rounds: int = 1
+    when: Callable[[Compilation], object] | None = None
+    starts_with_igvn: bool = False
 
 
 def case_name(method: Method, osr_bci: int | None = None) -> str:
@@ -49,21 +64,50 @@ class Compilation:
         self.barrier_set = barrier_set_for(context.flags)
         self.mach: MachGraph | None = None
         self.phase = ""
+        self.fruitful: set[str] = set()
+        """The phases that found work."""
         self.seconds = 0.0
         """Of CPU time, without the verifier's."""
+        self._flow: ControlFlow | None = None
 
     def run(self, after_phase: Callable[[Compilation], None] | None = None) -> Compilation:
-        for self.phase, step in PHASES.items():
-            self.verifier.phase = self.phase
-            started = process_time()
-            step(self)
-            self.seconds += process_time() - started
+        started = process_time()
+        for self.phase, phase in PHASES.items():
+            if not phase.when or phase.when(self):
+                self._run_phase(phase)
             if after_phase:
+                paused = process_time()
                 after_phase(self)
-        self.seconds -= self.verifier.seconds
+                started += process_time() - paused
+        self.seconds = process_time() - started - self.verifier.seconds
         if self.context.flags.PrintInlining:
             print(inlining_tree(self.name, self.parsed.decisions))
         return self
+
+    def _run_phase(self, phase: Phase) -> None:
+        self.verifier.phase = self.phase
+        if phase.starts_with_igvn and self.graph.worklist:
+            self._settle()
+        for _ in range(phase.rounds):
+            found_work = False
+            for run, flag in phase.passes:
+                if (not flag or getattr(self.context.flags, flag)) and run(self):
+                    found_work = True
+            if found_work or self.graph.may_hold_garbage:
+                self._settle()
+            if not found_work:
+                break
+            self.fruitful.add(self.phase)
+
+    def _settle(self) -> None:
+        run_igvn(self.graph, self.verifier)
+        self._flow = None
+
+    @property
+    def flow(self) -> ControlFlow:
+        """The blocks, as they were after the last IGVN."""
+        self._flow = self._flow or ControlFlow(self.graph)
+        return self._flow
 
     @property
     def name(self) -> str:
@@ -87,46 +131,19 @@ class Compilation:
         self.graph.sweep()
         self.graph.take_changes()  # Every node is new, and the verifier's full pass will see it.
 
-    def _optimize(self) -> None:
-        graph = self.graph
-        if graph.worklist:
-            run_igvn(graph, self.verifier)
-        for _ in range(_MAX_ROUNDS):
-            flow = ControlFlow(graph)
-            if not eliminate_loads(graph, flow) | remove_dominated_tests(graph, flow):
-                break
-            run_igvn(graph, self.verifier)
-
-    def _analyse_escapes(self) -> None:
-        self._replaced_scalars = False
-        for _ in range(_MAX_ROUNDS if self.context.flags.DoEscapeAnalysis else 0):
-            changed = replace_scalars(self.graph)
-            if changed or self.graph.may_hold_garbage:
-                run_igvn(self.graph, self.verifier)
-            if not changed:
-                break
-            self._replaced_scalars = True
-
-    def _optimize_again(self) -> None:
-        if self._replaced_scalars:
-            self._optimize()
-
-    def _reduce_loops(self) -> None:
+    def _reduce_loops(self) -> bool:
         """`split` has done its work while parsing."""
         treatment = self.context.flags.IrreducibleLoops
-        if treatment == "dispatch":
-            dispatch_loops(self.graph)
-            run_igvn(self.graph, self.verifier)
-        elif treatment == "bailout" and ControlFlow(self.graph).loops.irreducible:
+        if treatment in ("keep", "split") or not self.flow.loops.irreducible:
+            return False
+        if treatment == "bailout":
             raise Bailout("an irreducible loop, under IrreducibleLoops=bailout")
+        dispatch_loops(self.graph)
+        return True
+
+    def _assign_barriers(self) -> None:
         self.graph.sweep()
-
-    def _finish_optimizing(self) -> None:
-        self._reduce_loops()
         self.barrier_set.assign_barriers(self.graph)
-
-    def _expand_macros(self) -> None:
-        expand_macros(self.graph)
 
     def _match(self) -> None:
         self.mach = match(self.graph, self.parsed.parameter_kinds, self.barrier_set)
@@ -146,15 +163,21 @@ class Compilation:
         self.code = self.assembly.link()
 
 
-PHASES: dict[str, Callable[[Compilation], None]] = {
-    "AFTER_PARSING": Compilation._parse,
-    "ITER_GVN1": Compilation._optimize,
-    "AFTER_EA": Compilation._analyse_escapes,
-    "ITER_GVN2": Compilation._optimize_again,
-    "BEFORE_MACRO_EXPANSION": Compilation._finish_optimizing,
-    "AFTER_MACRO_EXPANSION": Compilation._expand_macros,
-    "MATCHING": Compilation._match,
-    "GLOBAL_CODE_MOTION": Compilation._move_code,
-    "FINAL_CODE": Compilation._encode,
+_CLEANUP = [
+    Pass(lambda it: eliminate_loads(it.graph, it.flow), "EliminateLoads"),
+    Pass(lambda it: remove_dominated_tests(it.graph, it.flow), "EliminateDominatedTests"),
+]
+
+PHASES = {
+    "AFTER_PARSING": Phase([Pass(Compilation._parse)]),
+    "ITER_GVN1": Phase(_CLEANUP, rounds=5, starts_with_igvn=True),
+    "AFTER_EA": Phase([Pass(lambda it: replace_scalars(it.graph), "DoEscapeAnalysis")], rounds=5),
+    "ITER_GVN2": Phase(_CLEANUP, rounds=5, when=lambda it: "AFTER_EA" in it.fruitful),
+    "AFTER_IRREDUCIBLE_LOOPS": Phase([Pass(Compilation._reduce_loops)]),
+    "BEFORE_MACRO_EXPANSION": Phase([Pass(Compilation._assign_barriers)]),
+    "AFTER_MACRO_EXPANSION": Phase([Pass(lambda it: expand_macros(it.graph))]),
+    "MATCHING": Phase([Pass(Compilation._match)]),
+    "GLOBAL_CODE_MOTION": Phase([Pass(Compilation._move_code)]),
+    "FINAL_CODE": Phase([Pass(Compilation._encode)]),
 }
 """Each phase is named for the dump that follows it."""

@@ -66,14 +66,14 @@ def measure_with_fault(monkeypatch, plant, *flags):
     """The fault is planted in a settled graph, and IGVN is not told to look at it."""
     victims = []
 
-    def faulty_phase(compilation):
+    def faulty_pass(compilation):
         graph, victim = compilation.graph, repr(square(compilation.graph))
         planted = plant(graph)
         victims.append(repr(planted) if planted else victim)
         graph.worklist.pop(planted, None)
-        pipeline.run_igvn(graph, compilation.verifier)
+        return True
 
-    monkeypatch.setitem(pipeline.PHASES, "ITER_GVN2", faulty_phase)
+    monkeypatch.setitem(pipeline.PHASES, "ITER_GVN2", pipeline.Phase([pipeline.Pass(faulty_pass)]))
     corpus = cases(*flags)
     return corpus.measure(corpus.named(METHOD)), victims[0]
 
