@@ -1,9 +1,12 @@
 """What becomes of an alert, over nights and patches of the scripted compiler."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 
 import pytest
 
+from lab.analysis.metrics import METRICS
 from lab.service.catalog import corpora, tolerances
 from lab.service.catalog.corpora import CorpusRequest
 from lab.service.catalog.tolerances import Limits
@@ -11,7 +14,7 @@ from lab.service.jobs import driver
 from lab.service.nightly import schedules
 from lab.service.ops import sweeper
 from lab.service.triage import alerts
-from lab.store.models import AlertState
+from lab.store.models import AlertState, Run
 from tests.scripted.fixtures import PROGRAMS, only_sqlite, write_jar
 
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
@@ -117,6 +120,11 @@ def test_redelivery_makes_no_second_alert_and_undoes_no_decision(scripted_lab):
         list(workers.map(lambda _: (scripted_lab.call(driver.advance, job), sweeper.sweep()), range(4)))
     assert scripted_lab.compare(flags=[NO_PRUNING]).verdict == "regression"
     assert states(scripted_lab) == ["invalid"]
+
+
+def test_the_metrics_that_a_run_declared_come_back_from_json_as_they_were():
+    stored = json.loads(json.dumps([asdict(metric) for metric in METRICS.values()]))
+    assert tolerances.declared(Run(metrics=stored)) == METRICS
 
 
 def test_tolerances_are_for_one_metric_and_can_be_taken_back(scripted_lab):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
@@ -14,6 +14,8 @@ from lab.store.database import upsert
 from lab.store.models import Corpus, Patch, Run, Tolerance
 
 LARGEST = 100
+
+_STORED = TypeAdapter(Metric)
 
 
 class Limits(BaseModel):
@@ -28,7 +30,7 @@ def declared(run: Run) -> dict[str, Metric]:
     """The metrics that are judged: its subject's own, or else the built-in JIT's."""
     if run.metrics is None:
         return METRICS
-    return {each["name"]: Metric(**{"judged_by": "nothing", **each}) for each in run.metrics}
+    return {each["name"]: _STORED.validate_python({"judged_by": "nothing", **each}) for each in run.metrics}
 
 
 def metrics_of(session: Session, corpus: str, run: Run | None = None) -> dict[str, Metric]:
