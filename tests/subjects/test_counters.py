@@ -28,6 +28,12 @@ def test_valgrind_counts_children_and_gives_the_same_count_twice(tmp_path):
     assert sum(sum(its.values()) for its in many.work.values()) == many.instructions
 
 
+def test_the_work_of_a_stripped_program_is_named_in_words(tmp_path):
+    with counters.COUNTERS["valgrind"](tmp_path) as tally:
+        (tmp_path / "cachegrind.1").write_text("cmd: /lib/cc1 a.c\nfn=???\n0 7\nfn=malloc\n1 2\n")
+    assert tally.work == {"cc1": {"code with no symbols": 7, "malloc": 2}}
+
+
 def test_a_report_that_is_a_link_is_not_read(tmp_path):
     (tmp_path / "secret").write_text("fn=hunter2\n1 1\n")
     with pytest.raises(LabError, match="cannot be read"), counters.COUNTERS["valgrind"](tmp_path):

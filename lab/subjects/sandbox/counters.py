@@ -71,6 +71,8 @@ def _read(report: Path, tally: Tally) -> None:
         match line.split(maxsplit=2):
             case ["cmd:", command, *_]:
                 program = Path(command).name
+            case ["fn=???"]:
+                function = "code with no symbols"
             case _ if line.startswith("fn="):
                 function = line.removeprefix("fn=")
             case [number, count] if number.isdecimal() and count.isdecimal():
