@@ -9,9 +9,10 @@ from pathlib import Path
 
 from benchmarks.harness import LAB, row
 from lab.compiler.classfile.classpath import ClassPath
-from lab.compiler.driver.machine import Machine, class_library
+from lab.compiler.driver.machine import Machine
 from lab.compiler.errors import InputError
 from lab.compiler.flags import Flags
+from lab.compiler.vm import class_library
 from lab.subjects.hotspot.jdk import Jdk
 from scripts.build_jars import EVERYDAY
 from tests.java import compile_java, system_jar

@@ -21,16 +21,17 @@ from lab.compiler.backend.frequencies import estimate_with
 from lab.compiler.classfile.classpath import ClassPath, Skipped, split_path
 from lab.compiler.driver.cases import MEASURING_FLAGS, Case, Cases, Report, failure, flow_of
 from lab.compiler.driver.explanation import explain
-from lab.compiler.driver.machine import Machine, class_library
+from lab.compiler.driver.machine import Machine
 from lab.compiler.driver.pipeline import PHASES, Compilation
 from lab.compiler.driver.python_gc import defer_collections
 from lab.compiler.errors import Bailout, InputError
 from lab.compiler.flags import Flags
 from lab.compiler.flow.graph_file import read_graph
-from lab.compiler.irtest import ANNOTATIONS
-from lab.compiler.irtest.discovery import SUFFIX, IRTest, find_tests
+from lab.compiler.irtest import ANNOTATIONS, SUFFIX
+from lab.compiler.irtest.discovery import IRTest, find_tests
 from lab.compiler.irtest.runner import run_test, warmed_up
 from lab.compiler.model.profiles import Profiles
+from lab.compiler.vm import class_library
 from lab.errors import LabError
 
 CASE_SECONDS = 60

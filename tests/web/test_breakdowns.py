@@ -77,7 +77,7 @@ def test_a_program_leads_from_its_worst_site_to_the_call_that_was_not_inlined(sc
 @only_sqlite
 def test_a_side_that_cannot_explain_is_named_and_the_other_is_shown(scripted_lab, app, real_checkout):
     real_checkout.edit(', "explain_programs"', "", "subject.py")
-    real_checkout.edit('"inlining":', '"unknown":', "subject.py")
+    real_checkout.edit('"inlining":', '"unknown":', "driver/explanation.py")
     real_checkout.commit("Forget how to explain")
     scripted_lab.compare(diff=real_checkout.git("diff", "HEAD", "HEAD~"), method=f"{PROGRAM}*")
     browser = app.test_client()

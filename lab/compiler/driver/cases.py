@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from lab.compiler.classfile.classpath import ClassPath, Skipped
 from lab.compiler.classfile.structures import ClassFile, Code, Method
-from lab.compiler.driver.machine import class_library
 from lab.compiler.driver.pipeline import Compilation, case_name
 from lab.compiler.errors import Bailout, ClassFormatError, InputError
 from lab.compiler.flags import Flags
@@ -17,6 +16,7 @@ from lab.compiler.frontend.blocks import loop_entries
 from lab.compiler.model.context import Context
 from lab.compiler.model.hierarchy import Hierarchy
 from lab.compiler.model.profiles import Profiles
+from lab.compiler.vm import class_library
 
 MEASURING_FLAGS = ("-XX:VerifyIterativeGVN=1111",)
 """A patch's own flags come after these."""

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from lab.compiler.backend.disassembly import disassemble
 from lab.compiler.backend.mach import MachNode
 from lab.compiler.backend.x86.moves import Copy
+from lab.compiler.driver.cases import Report, flow_of
 from lab.compiler.driver.pipeline import Compilation
+from lab.compiler.frontend.decisions import rows_of
 from lab.compiler.ir.control import Guard, If
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.values import Result
@@ -19,6 +21,14 @@ class Explanation:
     origins: dict[str, dict[int, list[int]]]
     """By phase and node: the ideal nodes that it stands for. Mach nodes are numbered afresh."""
     disassembly: str
+
+    def report(self) -> Report:
+        return {
+            "phases": [{"name": name, "text": text} for name, text in self.phases.items()],
+            "disassembly": self.disassembly,
+            "flow": flow_of(self.compilation),
+            "inlining": [row._asdict() for row in rows_of(self.compilation.parsed.decisions)],
+        }
 
 
 class Recorder:

@@ -1,23 +1,16 @@
 """Runs a Java program: interpreted at first, and compiled where it is hot."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TextIO
 
 from lab.compiler.classfile.classpath import ClassPath
-from lab.compiler.classfile.library import Library
 from lab.compiler.driver.tier import CompilingTier
 from lab.compiler.flags import Flags
 from lab.compiler.model.hierarchy import Hierarchy
-from lab.compiler.vm import AMENDMENTS, CORE_LIBRARY
+from lab.compiler.vm import class_library
 from lab.compiler.vm.compiled.processor import can_run_compiled_code
 from lab.compiler.vm.jdk.vm import JdkVM
 from lab.compiler.vm.vm import VM
-
-
-def class_library(jdk: Path | None = None) -> ClassPath:
-    """That of a JDK, given by its folder or by its packed library, or else the core library."""
-    return Library(jdk, AMENDMENTS) if jdk else ClassPath([CORE_LIBRARY])
 
 
 def new_vm(hierarchy: Hierarchy, flags: Flags, stdout: TextIO, stderr: TextIO) -> VM:

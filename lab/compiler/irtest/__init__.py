@@ -4,6 +4,8 @@ from pathlib import Path
 
 ANNOTATIONS = Path(__file__).with_name("annotations.jar")
 PACKAGE = "jitlab/irtest/"
+SUFFIX = "@test"
+"""After a method's name, since the method is a case too."""
 
 
 class Malformed(Exception):

@@ -5,11 +5,12 @@ from functools import cached_property
 
 from lab.compiler.classfile.classpath import ClassPath, Skipped
 from lab.compiler.driver.cases import Report, failure
+from lab.compiler.driver.explanation import Explanation, explain
 from lab.compiler.errors import InputError
 from lab.compiler.flags import Flags
-from lab.compiler.irtest import own
-from lab.compiler.irtest.discovery import SUFFIX, IRTest, find_test, find_tests, tests_in
-from lab.compiler.irtest.runner import run_test
+from lab.compiler.irtest import SUFFIX, own
+from lab.compiler.irtest.discovery import IRTest, find_test, find_tests, tests_in
+from lab.compiler.irtest.runner import run_test, warmed_up
 
 UNBUILT = f"{own.PACKAGE}*{SUFFIX}"
 """Stands for all the compiler's own tests where they cannot be built, and fails."""
@@ -49,6 +50,9 @@ class Catalog:
             return run_test(self.named(name), self.flags)
         except InputError as error:
             return failure(name, "failed", str(error))
+
+    def explain(self, name: str) -> Explanation:
+        return explain(warmed_up(self.named(name), self.flags))
 
 
 def _row(test: IRTest) -> Report:

@@ -9,11 +9,9 @@ from lab.compiler.classfile.classpath import ClassPath, Skipped
 from lab.compiler.classfile.structures import ClassFile, Method
 from lab.compiler.driver.cases import fingerprint
 from lab.compiler.flags import Flags
-from lab.compiler.irtest import PACKAGE, Malformed
+from lab.compiler.irtest import PACKAGE, SUFFIX, Malformed
 from lab.compiler.irtest.rules import Rule, read_rule
 
-SUFFIX = "@test"
-"""After a method's name, since the method is a case too."""
 RUN_INFO = f"{PACKAGE}RunInfo"
 DEFAULT_WARMUP = 200
 

@@ -65,6 +65,17 @@ class Hierarchy:
         klass = self._classes[file.name] = Klass(file, superclass, interfaces, missing)
         return klass
 
+    def main_method(self, klass: Klass) -> Method:
+        """Since Java 25, it need not be static, nor take arguments."""
+        main = klass.find_method("main", "([Ljava/lang/String;)V")
+        if self.library and self.library.release >= 25:
+            main = main or klass.find_method("main", "()V")
+        elif main and not main.is_static:
+            main = None
+        if not main:
+            raise InputError(f"class {klass.name} has no method `static void main(String[])`")
+        return main
+
     def field(self, reference: MemberRef) -> Field | None:
         owner = self.find(reference.owner)
         return owner.find_field(reference.name, reference.descriptor) if owner else None

@@ -20,21 +20,7 @@ from lab.compiler.vm.interpreter.tier import Tier
 from lab.compiler.vm.objects import Unsupported, java_name
 from lab.compiler.vm.runtime import Runtime
 
-MAIN = "main", "([Ljava/lang/String;)V"
-
 _PRINT_UNCAUGHT = "printUncaught", "(Ljava/lang/String;)V"
-
-
-def main_method(hierarchy: Hierarchy, klass: Klass) -> Method:
-    """Since Java 25, it need not be static, nor take arguments."""
-    main = klass.find_method(*MAIN)
-    if hierarchy.library and hierarchy.library.release >= 25:
-        main = main or klass.find_method("main", "()V")
-    elif main and not main.is_static:
-        main = None
-    if not main:
-        raise InputError(f"class {klass.name} has no method `static void main(String[])`")
-    return main
 
 
 class VM(Runtime):
@@ -54,7 +40,7 @@ class VM(Runtime):
     def run_main(self, class_name: str, args: Sequence[str] = ()) -> int:
         """Run a program, and return its exit code."""
         klass = self.hierarchy.require(class_name.replace(".", "/"))
-        main = main_method(self.hierarchy, klass)
+        main = self.hierarchy.main_method(klass)
         array = self.new_array(self.load("[Ljava/lang/String;"), len(args))
         for index, text in enumerate(args):
             self.heap.store("L", array + ARRAY_ELEMENTS + 4 * index, self.new_string(text))

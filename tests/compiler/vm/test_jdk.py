@@ -12,11 +12,11 @@ import pytest
 from lab.compiler.classfile.classpath import ClassPath
 from lab.compiler.classfile.reader import read_class
 from lab.compiler.classfile.structures import PRIVATE
-from lab.compiler.driver.machine import Machine, class_library
+from lab.compiler.driver.machine import Machine
 from lab.compiler.errors import InputError
 from lab.compiler.flags import Flags
 from lab.compiler.model.hierarchy import Hierarchy
-from lab.compiler.vm import AMENDMENTS
+from lab.compiler.vm import AMENDMENTS, class_library
 from lab.compiler.vm.jdk.vm import JdkVM
 from scripts.build_jars import EVERYDAY
 from tests.java import QUICK_START, compile_java, run_main
