@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A whole subject: the size of each function that gcc compiles from a folder of C files.
 
-Run as `gcc_sizes.py GCC`. docs/subjects.md has the protocol, and how to register this.
+Run as `gcc_sizes.py GCC`. docs/subjects.md says how to register this, and docs/protocol.md has the messages.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""What a comparison times, and for how long. `timing` has the statistics, and docs/metrics.md the rules."""
+"""What a comparison times, and for how long. `timing` has the statistics, and docs/timing.md the rules."""
 
 import random
 import time

@@ -1,6 +1,6 @@
 """What a regression lost. Any loss can say whether a run has it, is rid of it, or only repeats it.
 
-docs/metrics.md states these rules, under Recovery and Acceptance.
+docs/alerts.md has an example of each.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence

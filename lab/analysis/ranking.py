@@ -1,4 +1,13 @@
-"""Orders a comparison's rows, so that what caused its verdict comes first."""
+"""Orders a comparison's rows, so that what caused its verdict comes first.
+
+0. Failures, gravest first.
+1. Cases that are past their own tolerance, the worst first.
+2. Cases that added to a total that regressed, the largest share first.
+3. Those of 0 and 1 that are accepted.
+4. Cases that stopped failing, and those that added to a total that improved.
+5. Other gains past the tolerance.
+6. All other moves, the worst first.
+"""
 
 from collections.abc import Callable
 from math import inf

@@ -17,7 +17,7 @@ UNCALLABLE = "the lab found no way to call them"
 _CHARACTERS = 300
 
 Term = Any
-"""A Java value as JSON: docs/subjects.md."""
+"""A Java value as JSON: docs/protocol.md."""
 
 
 @dataclass(frozen=True)

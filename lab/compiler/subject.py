@@ -1,4 +1,4 @@
-"""The built-in JIT as a subject: `python -m lab.compiler.subject` speaks the protocol of docs/subjects.md."""
+"""The built-in JIT as a subject: `python -m lab.compiler.subject` speaks the protocol of docs/protocol.md."""
 
 from __future__ import annotations
 

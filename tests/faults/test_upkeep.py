@@ -1,4 +1,4 @@
-"""What docs/operations.md tells an operator to do, and a fault that needs an exact moment."""
+"""What docs/upkeep.md tells an operator to do, and a fault that needs an exact moment."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Java values as JSON, and back. docs/subjects.md has the format."""
+"""Java values as JSON, and back. docs/protocol.md has the format."""
 
 import math
 from typing import Any

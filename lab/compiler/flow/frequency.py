@@ -9,6 +9,8 @@ That is exact for a loop with one entry. The estimators differ at an irreducible
     single-pass   ignores it, so flow that reaches a block already passed goes no further
     fixpoint      repeats the pass over it, and solves it directly if that takes too long
     direct        solves its equations
+
+The arithmetic is plain Python in a fixed order, so every machine and version of Python gets the same bits.
 """
 
 from collections import defaultdict

@@ -2,6 +2,8 @@
 
 That job compares the night with the last one before the change, on the metrics concerned. So an alert about a
 trend is like any other: it has a table of cases, and for a timed metric it rests on pairs.
+A timed step is placed only to within about two nights, and a drift has no one culprit, so a trend is
+bisected only on request.
 """
 
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""HotSpot's C2 as a subject: `python -m lab.subjects.hotspot.subject JAVA` speaks docs/subjects.md."""
+"""HotSpot's C2 as a subject: `python -m lab.subjects.hotspot.subject JAVA` speaks docs/protocol.md."""
 
 import json
 import os

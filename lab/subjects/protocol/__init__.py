@@ -1,1 +1,1 @@
-"""Speaking docs/subjects.md to a subject, and scoring its answers."""
+"""Speaking docs/protocol.md to a subject, and scoring its answers."""

@@ -1,4 +1,4 @@
-"""The messages of docs/subjects.md, as far as the lab reads them."""
+"""The messages of docs/protocol.md, as far as the lab reads them."""
 
 from typing import Annotated, Any, Literal, NotRequired
 

@@ -51,7 +51,7 @@ class Source:
 
     @property
     def hash(self) -> str:
-        """The source hash of docs/subjects.md."""
+        """The source hash of docs/protocol.md."""
         entries = (name.encode() + b"\0" + sha256(data).digest() for name, data in sorted(self.files.items()))
         return sha256(b"".join(entries)).hexdigest()
 

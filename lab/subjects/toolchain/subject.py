@@ -1,4 +1,4 @@
-"""Speaks docs/subjects.md for a compiler's commands: `python -m lab.subjects.toolchain.subject SETTINGS`."""
+"""Speaks docs/protocol.md for a compiler's commands: `python -m lab.subjects.toolchain.subject SETTINGS`."""
 
 import json
 import sys

@@ -1,1 +1,1 @@
-"""A stand-in for lab/compiler that speaks docs/subjects.md, quickly, and misbehaves on request."""
+"""A stand-in for lab/compiler that speaks docs/protocol.md, quickly, and misbehaves on request."""

@@ -11,7 +11,10 @@ ReferenceAccess = Load | Store | HandleAccess
 
 
 class BarrierSet:
-    """Until a subclass says otherwise, nothing has a barrier."""
+    """Until a subclass says otherwise, nothing has a barrier.
+
+    A subclass keeps its bits in an `enum.Flag`, whose names are the words that a dump shows.
+    """
 
     prefix = ""
     """Starts the name of a Mach node with barrier bits, as in `g1StoreP`."""
@@ -26,7 +29,7 @@ class BarrierSet:
         """Drop what the order of the nodes, which code motion has just fixed, makes redundant."""
 
     def emit(self, asm: Writer, access: Access) -> None:
-        """Write an access that has bits, with its barrier around it."""
+        """Write an access that has bits, with a barrier that changes only the scratch register and flags."""
         raise NotImplementedError(access.name)
 
 
