@@ -20,6 +20,8 @@ from lab.compiler.model.abi import BAD_MASK
 
 
 class Bits(Flag):
+    """As HotSpot has them. No access of this runtime is phantom, nokeepalive or native."""
+
     STRONG = auto()
     WEAK = auto()
     PHANTOM = auto()
