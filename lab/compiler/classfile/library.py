@@ -2,7 +2,7 @@
 
 A few of its methods expect an operating system or HotSpot. A class `p/CAmended` among the amendments is
 written as if it were `p/C`: its methods replace those of `p/C` or join them, and its new fields are added.
-Its constructors and abstract methods are there only for javac.
+Its default constructor and its abstract methods are there only for javac.
 """
 
 import io
@@ -22,8 +22,11 @@ from lab.compiler.classfile.structures import ABSTRACT, NATIVE, SYNCHRONIZED, Cl
 from lab.compiler.errors import InputError
 
 RELEASES = (17, 25)
-MODULES = ("java.base", "java.logging", "jdk.charsets", "jdk.localedata", "jdk.random", "jdk.unsupported")
-"""java.base, those that provide its services, and two that most libraries expect."""
+MODULES = (
+    *("java.base", "java.logging", "jdk.unsupported"),
+    *("jdk.charsets", "jdk.crypto.ec", "jdk.localedata", "jdk.random"),
+)
+"""java.base, two that most libraries expect, and those that provide its services."""
 HOME_FILES = ("lib/tzdb.dat",)
 """What the library reads from the JDK's folder."""
 
@@ -82,7 +85,7 @@ class Library(ClassPath):
 
 def _amend(file: ClassFile, amendment: ClassFile) -> None:
     for key, method in amendment.methods.items():
-        if method.name != "<init>" and not method.access & ABSTRACT:
+        if key != ("<init>", "()V") and not method.access & ABSTRACT:
             if original := file.methods.get(key):
                 method.access = original.access & ~_HOW_IT_RUNS | method.access & _HOW_IT_RUNS
             file.methods[key] = method

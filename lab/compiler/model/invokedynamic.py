@@ -15,6 +15,7 @@ from lab.compiler.classfile.assembler import BOXES, Assembler
 from lab.compiler.classfile.descriptors import ANY_OBJECT, class_name_of, descriptor_of, signature
 from lab.compiler.classfile.structures import (
     FINAL,
+    PRIVATE,
     PUBLIC,
     STATIC,
     ClassFile,
@@ -32,6 +33,7 @@ TARGET = "target"
 SITE_NAME = re.compile(r"(?P<owner>.+)\$\$Site\$[0-9a-f]{8}\$(?P<bci>[0-9]{1,5})")
 
 _BUILDER, _STRING = "java/lang/StringBuilder", "Ljava/lang/String;"
+_SERIAL_FORM = "java/lang/invoke/SerializedLambda"
 _LABELS = "jitlab/vm/SwitchLabels"
 _ARGUMENT, _CONSTANT = "\1", "\2"
 _CONSTRUCTOR = 8
@@ -149,17 +151,44 @@ def _lambda(file: ClassFile, code: Assembler, site: Dynamic) -> None:
 def _shared_lambda(file: ClassFile, code: Assembler, site: Dynamic) -> None:
     """As in HotSpot, a lambda that captures nothing is made once."""
     captured, interface = code.method.signature
+    maker = code if captured else Assembler(Method(file.name, TARGET, site.descriptor, STATIC))
+    _lambda(file, maker, site)
+    if "java/io/Serializable" in file.interfaces:
+        file.methods["writeReplace", f"(){ANY_OBJECT}"] = _serial_form(file, site)
     if captured:
-        _lambda(file, code, site)
         return
     instance = MemberRef(file.name, "instance", interface)
-    maker = Assembler(Method(file.name, TARGET, site.descriptor, STATIC))
-    _lambda(file, maker, site)
     maker.emit("putstatic", instance)
     maker.method = Method(file.name, "<clinit>", "()V", STATIC)
     file.methods["<clinit>", "()V"] = maker.finish()
     file.fields = (FieldInfo(instance.name, interface, STATIC | FINAL),)
     code.emit("getstatic", instance)
+
+
+def _serial_form(file: ClassFile, site: Dynamic) -> Method:
+    """It gives a SerializedLambda, from which the class that has the site can make the lambda again."""
+    code = Assembler(Method(file.name, "writeReplace", f"(){ANY_OBJECT}", PRIVATE | FINAL))
+    erased, body, instantiated = (each.value for each in site.arguments[:3])
+    code.emit("new", _SERIAL_FORM)
+    code.emit("dup")
+    code.constant("Class", file.name.rpartition("$$Site$")[0])
+    for text in file.interfaces[0], site.name, erased:
+        code.constant("String", text)
+    code.constant("I", body.reference_kind)
+    for text in *body.member, instantiated:
+        code.constant("String", text)
+    code.constant("I", len(file.fields))
+    code.emit("newarray", f"[{ANY_OBJECT}")
+    for number, field in enumerate(file.fields):
+        code.emit("dup")
+        code.constant("I", number)
+        code.load_argument(0)
+        code.emit("getfield", MemberRef(file.name, field.name, field.descriptor))
+        code.convert(field.descriptor, ANY_OBJECT)
+        code.emit("aastore")
+    parameters = f"Ljava/lang/Class;{_STRING * 3}I{_STRING * 4}[{ANY_OBJECT}"
+    code.call("invokespecial", _SERIAL_FORM, "<init>", f"({parameters})V")
+    return code.finish()
 
 
 def _forward(method: Method, captured: list[MemberRef], body: MethodHandle, instantiated: str) -> Method:

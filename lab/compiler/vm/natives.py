@@ -16,6 +16,7 @@ from lab.compiler.model.numerics import float_text
 from lab.compiler.model.var_handles import VAR_HANDLE
 from lab.compiler.vm import var_handles
 from lab.compiler.vm.activations import Slots
+from lab.compiler.vm.maths import nearest, strict_angles
 from lab.compiler.vm.objects import Unsupported, java_name
 from lab.compiler.vm.runtime import Runtime
 
@@ -118,30 +119,8 @@ def _reinterpret(source: str, target: str) -> Native:
     return lambda vm, value: struct.unpack(target, struct.pack(source, value))[0]
 
 
-def ieee(function: Callable[..., float], special: Callable[..., float] = lambda x: math.nan) -> Native:
-    """Python raises where IEEE 754 has an infinity or a NaN, which `special` gives."""
-
-    def native(vm: Runtime, *arguments: float) -> float:
-        try:
-            return function(*arguments)
-        except (ValueError, OverflowError):
-            return special(*arguments)
-
-    return native
-
-
-def _power(base: float, exponent: float) -> float:
-    return math.nan if abs(base) == 1 and not math.isfinite(exponent) else math.pow(base, exponent)
-
-
-def _special_power(base: float, exponent: float) -> float:
-    if base < 0 and exponent % 1:
-        return math.nan
-    return math.copysign(math.inf, base) if exponent % 2 == 1 else math.inf
-
-
-def _special_logarithm(x: float) -> float:
-    return math.nan if x else -math.inf
+def pure(function: Callable[..., float]) -> Native:
+    return lambda vm, *arguments: function(*arguments)
 
 
 NATIVES: dict[str, Native] = {
@@ -158,15 +137,15 @@ NATIVES: dict[str, Native] = {
     "lang/Float.floatToRawIntBits": _reinterpret("f", "i"),
     "lang/Float.intBitsToFloat": _reinterpret("i", "f"),
     "lang/Float.toString": lambda vm, value: vm.new_string(float_text(value, is_single=True)),
-    "lang/Math.atan2": ieee(math.atan2),
-    "lang/Math.cos": ieee(math.cos),
-    "lang/Math.exp": ieee(math.exp, lambda x: math.inf),
-    "lang/Math.log": ieee(math.log, _special_logarithm),
-    "lang/Math.log10": ieee(math.log10, _special_logarithm),
-    "lang/Math.pow": ieee(_power, _special_power),
-    "lang/Math.sin": ieee(math.sin),
-    "lang/Math.sqrt": ieee(math.sqrt),
-    "lang/Math.tan": ieee(math.tan),
+    "lang/Math.atan2": pure(strict_angles.atan2),
+    "lang/Math.cos": pure(nearest.cos),
+    "lang/Math.exp": pure(nearest.exp),
+    "lang/Math.log": pure(nearest.log),
+    "lang/Math.log10": pure(nearest.log10),
+    "lang/Math.pow": pure(nearest.power),
+    "lang/Math.sin": pure(nearest.sin),
+    "lang/Math.sqrt": lambda vm, x: math.sqrt(x) if x >= 0 else math.nan,
+    "lang/Math.tan": pure(nearest.tan),
     "lang/Object.getClass": lambda vm, this: vm.mirror(vm.class_of(this)),
     "lang/Object.shallowCopy": _shallow_copy,
     "lang/String.intern": lambda vm, this: vm.intern(vm.text(this), this),

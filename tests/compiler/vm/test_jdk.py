@@ -26,10 +26,17 @@ SOURCES = Path(__file__).with_name("java")
 library_of = cache(lambda jdk: class_library(jdk().home))
 
 
-def run(jdk, path, main, *args):
+def run(jdk, path, main, *args, compiles=True):
     """The outcome, and the counts."""
     streams = io.StringIO(), io.StringIO()
-    machine = Machine([ClassPath([path])], Flags([]), *streams, library=library_of(jdk), counting=True)
+    machine = Machine(
+        [ClassPath([path])],
+        Flags([]),
+        *streams,
+        library=library_of(jdk),
+        interpret_only=not compiles,
+        counting=True,
+    )
     with closing(machine.vm):
         return run_main(machine.vm, main, *args), machine.statistics()
 
@@ -58,7 +65,12 @@ def test_what_the_vm_supplies_is_as_on_hotspot(jdk, supplied):
     assert run(jdk, supplied, "Supplied")[0] == run_on_java(jdk(), [supplied], "Supplied")
 
 
-def test_switches_on_patterns_and_a_main_that_is_not_static(tmp_path):
+def test_handles_proxies_and_serialized_lambdas_are_as_on_hotspot():
+    classes = compile_java((SOURCES / "Dynamic.java").read_text())
+    assert run(jdk25, classes, "Dynamic", compiles=False)[0] == run_on_java(jdk25(), [classes], "Dynamic")
+
+
+def test_switches_on_patterns_memory_segments_and_a_main_that_is_not_static(tmp_path):
     javac = [jdk25().home / "bin/javac", *(f"-J{flag}" for flag in QUICK_START)]
     subprocess.run([*javac, "-d", tmp_path, SOURCES / "Patterns.java"], check=True)
     assert run(jdk25, tmp_path, "Patterns")[0] == run_on_java(jdk25(), [tmp_path], "Patterns")

@@ -73,7 +73,7 @@ def _invoke(vm: JdkRuntime, accessor: int, receiver: int, array: int, caller: in
             if vm.library.release >= 25:
                 message = f"object of type {java_name(klass)} is not an instance of {java_name(owner)}"
             raise vm.error("IllegalArgumentException", message)
-        method = vm.select(method, klass)
+        method = method if vm.read(accessor, "isSpecial") else vm.select(method, klass)
     result = _call(vm, method, [] if method.is_static else [receiver], array)
     return 0 if method.signature.result == "V" else converted(vm, result, method.signature.result, ANY_OBJECT)
 

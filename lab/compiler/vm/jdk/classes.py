@@ -55,6 +55,16 @@ def _define(vm: JdkRuntime, loader: int, name: int, array: int, start: int, leng
     return vm.mirror(vm.load(klass.name))
 
 
+def _define_beside(vm: JdkRuntime, loader: int, lookup: int, *rest: int) -> int:
+    """For a `Lookup`. A hidden class is like any other."""
+    name, array, start, length, _domain, initializes, _flags, data = rest
+    mirror = _define(vm, loader, name, array, start, length)
+    vm.write(mirror, "classData", data)
+    if initializes:
+        vm.initialize(vm.mirrored[mirror])
+    return mirror
+
+
 def _init_name(vm: JdkRuntime, mirror: int) -> int:
     klass = vm.mirrored.get(mirror)
     name = vm.intern(java_name(klass) if klass else KEYWORDS[vm.descriptor_of_mirror(mirror)])
@@ -190,6 +200,7 @@ NATIVES: dict[str, Native] = {
     **of_class(
         "java/lang/ClassLoader",
         {
+            "defineClass0": _define_beside,
             "defineClass1": _define,
             "findBootstrapClass": lambda vm, name: _loaded_by(vm, 0, name),
             "findLoadedClass0": _loaded_by,

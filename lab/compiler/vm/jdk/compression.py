@@ -13,27 +13,32 @@ from lab.compiler.vm.jdk.runtime import JdkRuntime
 from lab.compiler.vm.natives import Native
 from lab.compiler.vm.objects import Unsupported
 
-_FINISHED = 1 << 62
+_FINISHED, _NEEDS_DICTIONARY = 1 << 62, 1 << 63
 """In a result, above the 31 bits of the bytes read and the 31 of those written."""
+_HAS_DICTIONARY, _HEADER_WITH_DICTIONARY = 0x20, 6
+"""A flag in a stream's second byte, and the length of a header that has it."""
 
 
 @dataclass
 class _Stream:
-    make: Callable[[], Any]
+    make: partial[Any]
     codec: Any = None
     is_finished: bool = False
     waiting: bytes = b""
     """Output for which there was no room."""
     last_flush: int = 0
     checksum: int = 1
+    dictionary: bytes = b""
+    header: bytes = b""
+    """As much of its start as an Inflater has read."""
 
 
-def _open(vm: JdkRuntime, make: Callable[[], Any]) -> int:
+def _open(vm: JdkRuntime, make: partial[Any]) -> int:
     return keep(vm, _Stream(make, make()))
 
 
 def _new_deflater(vm: JdkRuntime, level: int, strategy: int, is_raw: int) -> int:
-    return _open(vm, partial(zlib.compressobj, level, wbits=-15 if is_raw else 15, strategy=strategy))
+    return _open(vm, partial(zlib.compressobj, level=level, wbits=-15 if is_raw else 15, strategy=strategy))
 
 
 def _reset(vm: JdkRuntime, number: int) -> None:
@@ -41,44 +46,75 @@ def _reset(vm: JdkRuntime, number: int) -> None:
     vm.world.resources[number] = _Stream(make, make())
 
 
-def _deliver(vm: JdkRuntime, stream: _Stream, read: int, target: int, to: int, room: int) -> int:
+def _deliver(vm: JdkRuntime, stream: _Stream, read: int, target: slice) -> int:
+    room = target.stop - target.start
     data, stream.waiting = stream.waiting[:room], stream.waiting[room:]
-    vm.heap.arena[vm.span(target, to, len(data))] = data
+    vm.heap.arena[target.start : target.start + len(data)] = data
     return read | len(data) << 31 | _FINISHED * (stream.is_finished and not stream.waiting)
 
 
-def _deflate(vm: JdkRuntime, this: int, number: int, source: int, start: int, length: int, *rest: int) -> int:
-    target, to, room, flush, settings = rest
-    stream, data = vm.world.resources[number], vm.heap.arena[vm.span(source, start, length)]
+def _deflate(vm: JdkRuntime, stream: _Stream, data: bytes, target: slice, flush: int, settings: int) -> int:
     if settings & 1:
         if stream.checksum != 1:
             raise Unsupported("to change a Deflater's settings in the middle of its stream")
-        stream.make = partial(
-            zlib.compressobj, settings >> 3, **stream.make.keywords | {"strategy": settings >> 1 & 3}
-        )
-        stream.codec = stream.make()
+        stream.make = partial(stream.make, level=settings >> 3, strategy=settings >> 1 & 3)
+        stream.codec = stream.make(zdict=stream.dictionary) if stream.dictionary else stream.make()
     if stream.is_finished:
-        return _deliver(vm, stream, 0, target, to, room)
+        return _deliver(vm, stream, 0, target)
     stream.waiting += stream.codec.compress(data)
     stream.checksum = zlib.adler32(data, stream.checksum)
     if flush and (data or flush != stream.last_flush):
         stream.waiting += stream.codec.flush(flush)
     stream.last_flush, stream.is_finished = flush, flush == zlib.Z_FINISH
-    return _deliver(vm, stream, length, target, to, room)
+    return _deliver(vm, stream, len(data), target)
 
 
-def _inflate(vm: JdkRuntime, this: int, number: int, source: int, start: int, length: int, *rest: int) -> int:
-    target, to, room = rest
-    stream, read = vm.world.resources[number], 0
-    if room and not stream.is_finished:
-        codec = stream.codec
+def _inflate(vm: JdkRuntime, stream: _Stream, data: bytes, target: slice) -> int:
+    header = (stream.header + data)[:_HEADER_WITH_DICTIONARY]
+    if _asks_for_dictionary(stream, header):  # Python's zlib would give up on the stream.
+        read = len(header) - len(stream.header)
+        stream.header, stream.checksum = header, int.from_bytes(header[2:])
+        return to_long(read | _NEEDS_DICTIONARY)
+    read, codec = 0, stream.codec
+    if (room := target.stop - target.start) and not stream.is_finished:
         try:
-            stream.waiting = codec.decompress(vm.heap.arena[vm.span(source, start, length)], room)
+            stream.waiting = codec.decompress(data, room)
         except zlib.error as error:
             raise vm.error("java/util/zip/DataFormatException", str(error).rpartition(": ")[2]) from None
-        read = length - len(codec.unused_data if codec.eof else codec.unconsumed_tail)
+        read = len(data) - len(codec.unused_data if codec.eof else codec.unconsumed_tail)
+        stream.header = header[: len(stream.header) + read]
         stream.is_finished, stream.checksum = codec.eof, zlib.adler32(stream.waiting, stream.checksum)
-    return to_long(_deliver(vm, stream, read, target, to, room))
+    return _deliver(vm, stream, read, target)
+
+
+def _asks_for_dictionary(stream: _Stream, header: bytes) -> bool:
+    is_whole = stream.make.keywords["wbits"] > 0 and len(header) == _HEADER_WITH_DICTIONARY
+    is_valid = is_whole and int.from_bytes(header[:2]) % 31 == 0
+    return is_valid and bool(header[1] & _HAS_DICTIONARY) and not stream.dictionary
+
+
+def _set_dictionary(vm: JdkRuntime, number: int, *place: int) -> None:
+    stream, dictionary = vm.world.resources[number], vm.heap.arena[_span(vm, *place)]
+    is_asked = _asks_for_dictionary(stream, stream.header)
+    if stream.checksum != (zlib.adler32(dictionary) if is_asked else 1):
+        raise vm.error("IllegalArgumentException")
+    stream.dictionary, stream.codec, stream.checksum = dictionary, stream.make(zdict=dictionary), 1
+    if is_asked:
+        stream.codec.decompress(stream.header)
+
+
+def _span(vm: JdkRuntime, *place: int) -> slice:
+    """Of an array, a start and a length, or of a direct buffer's address and a length."""
+    return vm.span(*place) if len(place) == 3 else slice(place[0], place[0] + place[1])
+
+
+def _on_arrays_and_buffers(verb: str, function: Native) -> dict[str, Native]:
+    def native(source: int, target: int, vm: JdkRuntime, this: int, number: int, *rest: int) -> Any:
+        data, room = vm.heap.arena[_span(vm, *rest[:source])], _span(vm, *rest[source : source + target])
+        return function(vm, vm.world.resources[number], data, room, *rest[source + target :])
+
+    widths = {"Bytes": 3, "Buffer": 2}
+    return {f"{verb}{a}{b}": partial(native, widths[a], widths[b]) for a in widths for b in widths}
 
 
 def _checksums(function: Callable[[bytes, int], int], suffix: str) -> dict[str, Native]:
@@ -98,14 +134,17 @@ _STREAM: dict[str, Native] = {
     "end": lambda vm, number: vm.world.resources.pop(number),
     "getAdler": lambda vm, number: to_int(vm.world.resources[number].checksum),
     "reset": _reset,
+    "setDictionary": _set_dictionary,
+    "setDictionaryBuffer": _set_dictionary,
 }
 
 NATIVES: dict[str, Native] = {
     **of_class("java/util/zip/Adler32", _checksums(zlib.adler32, "")),
     **of_class("java/util/zip/CRC32", _checksums(zlib.crc32, "0")),
-    **of_class("java/util/zip/Deflater", _STREAM | {"deflateBytesBytes": _deflate, "init": _new_deflater}),
-    **of_class("java/util/zip/Inflater", _STREAM | {"inflateBytesBytes": _inflate}),
+    **of_class("java/util/zip/Deflater", _STREAM | _on_arrays_and_buffers("deflate", _deflate)),
+    **of_class("java/util/zip/Inflater", _STREAM | _on_arrays_and_buffers("inflate", _inflate)),
+    "java/util/zip/Deflater.init": _new_deflater,
     "java/util/zip/Inflater.init": lambda vm, is_raw: _open(
-        vm, partial(zlib.decompressobj, -15 if is_raw else 15)
+        vm, partial(zlib.decompressobj, wbits=-15 if is_raw else 15)
     ),
 }

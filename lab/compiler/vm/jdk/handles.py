@@ -22,6 +22,7 @@ from lab.compiler.vm.objects import java_name
 from lab.compiler.vm.var_handles import adapt, operate
 
 METHOD_HANDLE, _PLAIN_HANDLE = "java/lang/invoke/MethodHandle", "java/lang/invoke/PlainHandle"
+_MODES = "java/lang/invoke/AccessModes"
 _BUFFER = "Ljava/nio/ByteBuffer;"
 
 
@@ -84,6 +85,9 @@ def _viewer(holder: str) -> Native:
 
 def access(method: Method, vm: JdkRuntime, handle: int, *arguments: Any) -> Any:
     """`method` has the call site's descriptor, whose types are adapted to the handle's."""
+    if vm.class_of(handle).name != VAR_HANDLE:  # The library made it: of a memory segment, or of another.
+        find = "handleFor", f"(L{VAR_HANDLE};Ljava/lang/String;)L{METHOD_HANDLE};"
+        return invoke(method, vm, vm.call_named(_MODES, *find, handle, vm.intern(method.name)), *arguments)
     name, parameters, shape = method.name, method.signature.parameters, vm.read(handle, "coordinates")
     operands = 2 if "compareAnd" in name or "CompareAnd" in name else int(name.startswith(("set", "getAnd")))
     if len(parameters) != shape + operands:
@@ -105,6 +109,12 @@ def access(method: Method, vm: JdkRuntime, handle: int, *arguments: Any) -> Any:
     return operate(
         method, vm, contents, layout.unpack_from(vm.heap.arena, address)[0], store, arguments[shape:]
     )
+
+
+def _access_boxed(vm: JdkRuntime, handle: int, name: int, array: int) -> Any:
+    boxes = vm.elements(array)
+    method = Method(VAR_HANDLE, vm.text(name), f"({ANY_OBJECT * len(boxes)}){ANY_OBJECT}", 0)
+    return access(method, vm, handle, *boxes)
 
 
 def invoke(method: Method, vm: JdkRuntime, handle: int, *arguments: Any) -> Any:
@@ -132,6 +142,13 @@ def _indexed(vm: JdkRuntime, base: int, index: int, holder: str, contents: str) 
 
 
 NATIVES: dict[str, Native] = {
+    f"{_MODES}.access": _access_boxed,
+    **{
+        f"java/lang/invoke/MethodHandleNatives.setCallSiteTarget{order}": lambda vm, site, target: vm.write(
+            site, "target", target
+        )
+        for order in ("Normal", "Volatile")
+    },
     **of_class(
         "java/lang/invoke/MethodHandles",
         {

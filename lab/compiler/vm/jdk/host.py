@@ -242,6 +242,11 @@ NATIVES: dict[str, Native] = {
     "sun/nio/fs/UnixNativeDispatcher.getcwd": lambda vm: vm.new_bytes(b"/"),
     "sun/nio/fs/UnixNativeDispatcher.init": nothing,
     "java/lang/ProcessImpl.init": nothing,
+    **{f"java/net/{it}.init": nothing for it in ("DatagramPacket", "Inet4Address", "Inet6Address")},
+    **of_class("java/net/InetAddress", {"isIPv4Available": always(1)}, idle="init isIPv6Supported"),
+    "java/net/InetAddressImplFactory.isIPv6Supported": nothing,
+    "jdk/internal/misc/ScopedMemoryAccess.closeScope0": nothing,
+    "jdk/internal/vm/ContinuationSupport.isSupported0": nothing,
     "java/lang/ref/Finalizer.isFinalizationEnabled": nothing,
     "jdk/internal/misc/PreviewFeatures.isPreviewEnabled": nothing,
     "jdk/internal/perf/Perf.createLong": lambda vm, *description: vm.call_named(

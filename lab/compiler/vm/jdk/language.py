@@ -7,10 +7,10 @@ from lab.compiler.model.classes import Klass
 from lab.compiler.model.layout import ARRAY_ELEMENTS, SIZE_OF
 from lab.compiler.vm import natives
 from lab.compiler.vm.activations import Throw
-from lab.compiler.vm.jdk import strict_math
 from lab.compiler.vm.jdk.null_messages import null_message
 from lab.compiler.vm.jdk.runtime import KEYWORDS, JdkRuntime
-from lab.compiler.vm.natives import Native, ieee
+from lab.compiler.vm.maths import nearest, strict_angles, strict_exponentials
+from lab.compiler.vm.natives import Native, pure
 from lab.compiler.vm.objects import java_name
 
 _CORE = natives.NATIVES
@@ -133,16 +133,20 @@ _REFERENCES: dict[str, Native] = {
     "clear0": lambda vm, this: vm.heap.store("L", _referent(vm, this), 0),
 }
 _MATH = {
-    name: _CORE[f"lang/Math.{name}"] for name in ["cos", "exp", "log", "log10", "pow", "sin", "sqrt", "tan"]
-} | {
-    "cosh": ieee(math.cosh, lambda x: math.inf),
-    "expm1": ieee(math.expm1, lambda x: math.inf),
-    "IEEEremainder": ieee(math.remainder, lambda x, y: math.nan),
-    "log1p": ieee(math.log1p, lambda x: -math.inf if x == -1 else math.nan),
-    "sinh": ieee(math.sinh, lambda x: math.copysign(math.inf, x)),
-    "tanh": ieee(math.tanh),
+    **{name: _CORE[f"lang/Math.{name}"] for name in ["cos", "exp", "log", "log10", "pow", "sin", "tan"]},
+    "hasMoreIntrinsics": lambda vm: int(vm.library.release >= 25),
+    "nearestCbrt": pure(nearest.cbrt),
+    "nearestTanh": pure(nearest.tanh),
 }
-_STRICT = {name: ieee(getattr(strict_math, name)) for name in ("acos", "asin", "atan", "atan2", "log")}
+_STRICT_MATH = {
+    **{it: pure(getattr(strict_angles, it)) for it in ("acos", "asin", "atan", "atan2", "cos", "sin", "tan")},
+    **{
+        it: pure(getattr(strict_exponentials, it))
+        for it in ("cosh", "expm1", "log", "log10", "log1p", "sinh", "tanh")
+    },
+    "IEEEremainder": lambda vm, x, y: math.remainder(x, y) if y and math.isfinite(x) else math.nan,
+    "sqrt": _CORE["lang/Math.sqrt"],
+}
 _AS_IN_THE_CORE = [
     "Double.doubleToRawLongBits",
     "Double.longBitsToDouble",
@@ -156,7 +160,7 @@ _AS_IN_THE_CORE = [
 NATIVES: dict[str, Native] = {
     **{f"java/lang/{name}": _CORE[f"lang/{name}"] for name in _AS_IN_THE_CORE},
     **of_class("java/lang/Math", _MATH),
-    **of_class("java/lang/StrictMath", _MATH | _STRICT),
+    **of_class("java/lang/StrictMath", _STRICT_MATH),
     **of_class("java/lang/Object", {"clone": _clone, "hashCode": _CORE["lang/System.identityHashCode"]}),
     **of_class("java/lang/ref/Reference", _REFERENCES, idle="hasReferencePendingList"),
     **of_class("java/lang/ref/PhantomReference", _REFERENCES),

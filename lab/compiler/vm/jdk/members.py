@@ -10,6 +10,7 @@ from lab.compiler.vm.jdk.runtime import JdkRuntime
 from lab.compiler.vm.natives import Native
 
 _FIELD, _METHOD, _CONSTRUCTOR = (f"java/lang/reflect/{name}" for name in ("Field", "Method", "Constructor"))
+_OF_TYPES = "RuntimeVisibleTypeAnnotations"
 
 
 def _described(vm: JdkRuntime, kind: str, klass: Klass, table: Table, **fields: int) -> int:
@@ -87,6 +88,7 @@ def _record_components(vm: JdkRuntime, klass: Klass) -> int:
             table,
             name=vm.intern(name),
             type=vm.type_mirror(descriptor),
+            typeAnnotations=vm.new_bytes(table.get(_OF_TYPES)),
             accessor=_executable(vm, klass, klass.file.methods[name, f"(){descriptor}"]),
         )
         for name, descriptor, table in vm.attributes(klass).record_components()
@@ -110,6 +112,12 @@ def _method_table(vm: JdkRuntime, reflected: int) -> Table:
     return _table(vm, vm.load(method.owner), method.name, method.descriptor) or {}
 
 
+def _field_type_annotations(vm: JdkRuntime, reflected: int) -> int:
+    field = field_of(vm, reflected)
+    table = _table(vm, field.holder, field.info.name, field.info.descriptor) or {}
+    return vm.new_bytes(table.get(_OF_TYPES))
+
+
 def _parameters(vm: JdkRuntime, reflected: int) -> int:
     kind, attributes = "java/lang/reflect/Parameter", vm.attributes(vm.mirrored[vm.read(reflected, "clazz")])
     parameters = [
@@ -125,4 +133,8 @@ NATIVES: dict[str, Native] = {
     "java/lang/Class.getDeclaredMethods0": asked(partial(_executables, _METHOD)),
     "java/lang/Class.getRecordComponents0": asked(_record_components),
     "java/lang/reflect/Executable.getParameters0": _parameters,
+    "java/lang/reflect/Executable.getTypeAnnotationBytes0": lambda vm, this: vm.new_bytes(
+        _method_table(vm, this).get(_OF_TYPES)
+    ),
+    "java/lang/reflect/Field.getTypeAnnotationBytes0": _field_type_annotations,
 }

@@ -27,5 +27,6 @@ public class Patterns {
             mixed = mixed * 31 + of(shapes[i % 5]).hashCode() + of(Simple.values()[i % 2], "ab".substring(0, i % 3), (char) ('x' + i % 7));
         }
         IO.println(mixed);
+        IO.println(java.lang.foreign.MemorySegment.ofArray(new long[] {258}).get(java.lang.foreign.ValueLayout.JAVA_BYTE, 1));
     }
 }

@@ -65,6 +65,13 @@ class MathAmended {
     static native double pow(double x, double y);
     static native double sin(double x);
     static native double tan(double x);
+
+    static double cbrt(double x) { return hasMoreIntrinsics() ? nearestCbrt(x) : StrictMath.cbrt(x); }
+    static double tanh(double x) { return hasMoreIntrinsics() ? nearestTanh(x) : StrictMath.tanh(x); }
+
+    private static native boolean hasMoreIntrinsics();
+    private static native double nearestCbrt(double x);
+    private static native double nearestTanh(double x);
 }
 
 class StrictMathAmended {

@@ -11,6 +11,7 @@ class SecurityAmended {
         props.put("security.provider.1", "SUN");
         props.put("security.provider.2", "SunRsaSign");
         props.put("security.provider.3", "SunJCE");
+        props.put("security.provider.4", "SunEC");
         props.put("securerandom.strongAlgorithms", "DRBG:SUN");
     }
 }

@@ -15,6 +15,8 @@ final class PlainHandle extends MethodHandleAmended {
 
     private Body body;
     private boolean isVarargs;
+    /** Null unless it is a member's own handle. */
+    MethodHandleInfo member;
 
     static MethodHandle of(MethodType type, Body body) { return of(type, body, false); }
 

@@ -3,15 +3,23 @@ package jdk.internal.reflect;
 import java.lang.reflect.Member;
 
 /** The runtime uses a field, a method or a constructor directly, where the library would generate code. */
-final class Accessor implements FieldAccessor, MethodAccessor, ConstructorAccessor {
+public final class Accessor implements FieldAccessor, MethodAccessor, ConstructorAccessor {
     private final Member member;
     private final Class<?> made;
     private final boolean isReadOnly;
+    private boolean isSpecial;
 
     Accessor(Member member, Class<?> made, boolean isReadOnly) {
         this.member = member;
         this.made = made;
         this.isReadOnly = isReadOnly;
+    }
+
+    /** It calls that very method, whatever the receiver overrides. */
+    public static MethodAccessor special(Member method) {
+        Accessor accessor = new Accessor(method, null, false);
+        accessor.isSpecial = true;
+        return accessor;
     }
 
     public native Object newInstance(Object[] arguments);
