@@ -43,6 +43,7 @@ def combine(summaries: Sequence[Summary]) -> Summary:
         restored=tuple(dict.fromkeys(topic for summary in summaries for topic in summary.restored)),
         checks=checks.total(checked) if checked else None,
         miscompiled=tuple(dict.fromkeys(method for summary in summaries for method in summary.miscompiled)),
+        unjudged_corpora=tuple(summary.is_smaller_at_unknown_speed for summary in summaries),
     )
 
 

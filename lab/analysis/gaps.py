@@ -31,6 +31,7 @@ class GapKind(StrEnum):
     VARYING = "varying"  # A program whose output is not the same twice.
     TOO_SHORT = "too_short"  # To be timed.
     NOT_TIMED = "not_timed"  # Within the budget.
+    TIMED_COLD = "timed_cold"  # With the start of its process, which dilutes any change.
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def overlap(
     """`old` and `new` are each side's declaration of the metric, and `loss` is the verdict on losing it."""
     units = (old.unit, new.unit) if old and new and old.unit != new.unit else None
     both, lost, rescaled, gained, unlike = (list[Pair]() for _ in range(5))
-    is_owed = not (old and old.is_optional)
+    is_owed = not ((declared := new or old) and declared.is_optional)
     for pair in pairs:
         before, after = pair[0].metrics, pair[1].metrics
         had, has = old and old.measured(before), new and new.measured(after)

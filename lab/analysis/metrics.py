@@ -11,6 +11,7 @@ from typing import Literal
 JudgedBy = Literal["count", "pairs", "nothing"]
 
 COST, RUN_TIME = "estimated_cost", "run_time"
+COLD = "timed_cold"  # 1 for a program whose run time is that of a whole process, and should have been warm.
 PEAK = "peak_frequency"  # That of a method's hottest block.
 
 
@@ -63,7 +64,7 @@ class Metric:
     given: tuple[str, ...] = ()
     is_of_compiled_code: bool = False  # Then it also falls when work is left to the interpreter.
     may_buy_speed: bool = False  # Whether it may grow in a case whose cost falls.
-    is_optional: bool = False  # Older compilers lack it, so to lose it is only named.
+    is_optional: bool = False  # Older compilers lack it. Only one whose hello names it must report it.
 
     def is_timed_by(self, way: JudgedBy) -> bool:
         return self.kind == "timed" and self.judged_by == way

@@ -10,7 +10,7 @@ from lab.analysis import experiment, gaps, timing
 from lab.analysis.cases import CaseResult
 from lab.analysis.experiment import Findings, OutOfTime, Plan, TimePair
 from lab.analysis.gaps import Gap, GapKind
-from lab.analysis.metrics import COST, Metric, Total, relative_change, significant
+from lab.analysis.metrics import COLD, COST, Metric, Total, relative_change, significant
 from lab.analysis.summary import Counted, MetricSummary, Timing
 from lab.analysis.verdicts import Verdict
 
@@ -88,7 +88,8 @@ def conduct(plan: Plan, short: Sequence[str], time_pair: TimePair, budget: float
             sample.append(case)
     left = budget - (time.monotonic() - started)
     found = experiment.conduct(replace(plan, sample=sample), time_pair, left, cpu)
-    untimed = left_out(plan.metrics, short, plan.sample[len(sample) if found.metrics else 0 :])
+    cold = [case for case in sample if found.metrics and plan.cases[case].metrics.get(COLD)]
+    untimed = left_out(plan.metrics, short, plan.sample[len(sample) if found.metrics else 0 :], cold)
     metrics = [
         replace(each, verdict=Verdict.INCONCLUSIVE) if untimed and each.verdict is Verdict.UNCHANGED else each
         for each in found.metrics
@@ -96,6 +97,8 @@ def conduct(plan: Plan, short: Sequence[str], time_pair: TimePair, budget: float
     return Findings(metrics, found.changes, untimed)
 
 
-def left_out(metrics: Sequence[Metric], short: Sequence[str], late: Sequence[str] = ()) -> tuple[Gap, ...]:
-    kinds = (GapKind.TOO_SHORT, short), (GapKind.NOT_TIMED, late)
+def left_out(
+    metrics: Sequence[Metric], short: Sequence[str], late: Sequence[str] = (), cold: Sequence[str] = ()
+) -> tuple[Gap, ...]:
+    kinds = (GapKind.TOO_SHORT, short), (GapKind.NOT_TIMED, late), (GapKind.TIMED_COLD, cold)
     return tuple(gap for it in metrics for kind, cases in kinds for gap in gaps.untimed(it.name, kind, cases))

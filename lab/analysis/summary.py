@@ -9,7 +9,7 @@ from lab.analysis.cases import (
 )
 from lab.analysis.checks import Findings
 from lab.analysis.gaps import Gap
-from lab.analysis.metrics import Metric, Total
+from lab.analysis.metrics import RUN_TIME, Metric, Total
 from lab.analysis.verdicts import Verdict, overall
 
 FAILURES = "failures"  # Stands for the cases that newly fail or lose a metric, where a metric's name could.
@@ -100,6 +100,7 @@ class Summary:
     restored: tuple[str, ...] = ()  # Those of `accepted` that only go back to their last good values.
     checks: Findings | None = None
     miscompiled: tuple[str, ...] = ()  # Methods of the corpus.
+    unjudged_corpora: tuple[bool, ...] = ()  # Of several as one: each one's `is_smaller_at_unknown_speed`.
 
     def of(self, metric: str) -> MetricSummary | None:
         return next((each for each in self.metrics if each.metric.name == metric), None)
@@ -109,6 +110,13 @@ class Summary:
         """Whether FAILURES is a cause of regression."""
         is_lost = any(gap.verdict is Verdict.REGRESSION for gap in self.gaps)
         return (bool(self.cases.failed) or is_lost) and FAILURES not in self.accepted
+
+    @property
+    def is_smaller_at_unknown_speed(self) -> bool:
+        """For one corpus. The speed of its programs says nothing of another's."""
+        size, speeds = self.of("code_size"), filter(None, map(self.of, (RUN_TIME, "instructions")))
+        is_smaller = size is not None and size.verdict is Verdict.IMPROVEMENT
+        return is_smaller and all(it.verdict is Verdict.INCONCLUSIVE or not it.base.value for it in speeds)
 
 
 def judged(summary: Summary) -> Summary:

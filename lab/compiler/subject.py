@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from lab.compiler.irtest.catalog import Catalog
 
 PROTOCOL = 1
-CAPABILITIES = ["arguments", "call", "count", "explain_programs", "library"]
+CAPABILITIES = ["arguments", "call", "count", "estimated_cost", "explain_programs", "library", "run_time"]
 
 
 def source_hash() -> str:

@@ -37,6 +37,8 @@ def describe(gap: Gap) -> str:
             return f"{gap.metric} is too short to judge in {cases}: {names}."
         case GapKind.NOT_TIMED:
             return f"The budget for timing had no room for {gap.metric} in {cases}: {names}."
+        case GapKind.TIMED_COLD:
+            return f"{gap.metric} includes start-up in {cases} whose main cannot be called again: {names}."
         case _:
             return f"{cases} {why(gap.kind)}, and not compared: {names}."
 
@@ -68,6 +70,8 @@ def in_brief(summary: Summary) -> Iterator[str]:
         yield f"Too short to judge: {short}."
     if late := _metrics(summary, GapKind.NOT_TIMED):
         yield f"Not timed within the budget: {late}."
+    if cold := _metrics(summary, GapKind.TIMED_COLD):
+        yield f"Timed cold, with start-up: {cold}."
     if new := _metrics(summary, GapKind.NEW_METRIC):
         yield f"Only the patch reports {new}."
 

@@ -10,8 +10,6 @@ from lab.wording import gaps, timings
 from lab.wording.checks import miscompiled
 from lab.wording.numbers import count, show, show_change, show_timing
 
-_OF_SPEED = "run_time", "instructions"
-
 
 def headline(summary: Summary) -> str:
     sentences = [_verdict(summary)]
@@ -22,8 +20,10 @@ def headline(summary: Summary) -> str:
             sentences.append(f"Accepted earlier: {_losses(summary, accepted)}.")
         if summary.restored:
             sentences.append(f"Back at the last good values: {_losses(summary, summary.restored)}.")
-        if _is_smaller_at_unknown_speed(summary):
-            sentences.append("The code is smaller, and its speed was not judged.")
+        unjudged = summary.unjudged_corpora or [summary.is_smaller_at_unknown_speed]
+        if any(unjudged):
+            where = "" if all(unjudged) else f" in {sum(unjudged)} of {len(unjudged)} corpora"
+            sentences.append(f"The code is smaller{where}, and its speed was not judged.")
     sentences += [_trade(each) for each in summary.metrics if each.traded]
     causes = dict.fromkeys(
         timings.cause(each.timing) for each in summary.metrics if each.verdict is Verdict.REGRESSION
@@ -34,12 +34,6 @@ def headline(summary: Summary) -> str:
 def _trade(summary: MetricSummary) -> str:
     growth = show_change(summary.base.value, summary.candidate.value)
     return f"A lower cost in {count(summary.traded, 'case')} pays for {summary.metric.title} {growth}."
-
-
-def _is_smaller_at_unknown_speed(summary: Summary) -> bool:
-    size, speeds = summary.of("code_size"), filter(None, map(summary.of, _OF_SPEED))
-    is_smaller = size is not None and size.verdict is Verdict.IMPROVEMENT
-    return is_smaller and all(each.verdict is Verdict.INCONCLUSIVE or not each.base.value for each in speeds)
 
 
 def _verdict(summary: Summary) -> str:

@@ -1,9 +1,12 @@
 import pytest
 
 from lab.analysis import run_times
+from lab.analysis.amending import amended, combine
 from lab.analysis.cases import PROGRAM, CaseResult
 from lab.analysis.comparison import compare
-from lab.analysis.metrics import COST, METRICS, RUN_TIME
+from lab.analysis.experiment import Plan
+from lab.analysis.metrics import COLD, COST, METRICS, RUN_TIME
+from lab.wording.headlines import headline
 
 
 def by_counts(before, after):
@@ -52,3 +55,23 @@ def test_work_that_may_have_moved_to_or_from_the_interpreter_is_left_to_the_cloc
 def test_a_program_that_ends_before_anything_is_compiled_is_too_short():
     found = by_counts((0, 0, 5), (0, 0, 5))
     assert (found.metrics, [(gap.kind, gap.examples) for gap in found.gaps]) == ([], [("too_short", ("P",))])
+
+
+@pytest.mark.parametrize(("slowdown", "verdict"), [(1, "inconclusive"), (1.2, "regression")])
+def test_a_program_that_is_timed_with_its_start_up_is_named_and_never_unchanged(slowdown, verdict):
+    cases = {"P": CaseResult("P", PROGRAM, metrics={RUN_TIME: 0.1, COLD: 1})}
+    plan = Plan("seed", [METRICS[RUN_TIME]], 1, ["P"], [], cases)
+    found = run_times.conduct(plan, [], lambda *_: {"P": {RUN_TIME: (0.1, 0.1 * slowdown)}}, 300, "cpu")
+    assert [each.verdict for each in found.metrics] == [verdict]
+    whole = amended(compare(cases, cases, METRICS)[0], found.metrics, found.gaps)
+    assert headline(whole).endswith("Timed cold, with start-up: run_time in 1 case.")
+
+
+def test_one_corpuss_speed_does_not_vouch_for_anothers_smaller_code():
+    def judged(size, **more):
+        base, candidate = ({"m": CaseResult("m", metrics={"code_size": it, **more})} for it in (400, size))
+        return compare(base, candidate, METRICS)[0]
+
+    unknown = "The code is smaller in 1 of 2 corpora, and its speed was not judged."
+    assert headline(combine([judged(300), judged(300, instructions=9)])).endswith(unknown)
+    assert "speed" not in headline(combine([judged(400), judged(300, instructions=9)]))

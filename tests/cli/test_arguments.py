@@ -36,7 +36,7 @@ def test_the_jit_profiles_and_runs_a_program_with_its_arguments(command, real_ch
 
 
 @only_sqlite
-def test_hotspot_runs_and_times_a_program_with_its_arguments(lab_environment, monkeypatch):
+def test_hotspot_runs_and_times_a_program_with_its_arguments(lab_environment):
     classes = compile_java(ECHO)
     java = default_jdk().java
     launch = jdk.launch(java)
@@ -44,8 +44,9 @@ def test_hotspot_runs_and_times_a_program_with_its_arguments(lab_environment, mo
     with Conversation(launch, Workload([classes], programs=["Echo"], arguments={"Echo": WORDS})) as it:
         result = it.measure("Echo")
     assert (result.output, result.exit_code) == (PRINTED, 0)
-    monkeypatch.setattr(warmth.subprocess, "run", None)  # With no arguments it would exit, and be timed cold.
-    assert warmth.seconds([java, "-cp", f"{classes}:{warmth.JAR}"], ["Echo", "1"], {}) > 0
+    assert list(result.metrics) == ["run_time"]
+    exits = warmth.metrics([java, "-cp", f"{classes}:{warmth.JAR}"], ["Echo"], {})  # With no arguments.
+    assert exits["timed_cold"] == 1 and exits["run_time"] > result.metrics["run_time"]
 
 
 def test_arguments_come_from_the_request_or_a_file_and_make_a_new_version(scripted_lab, tmp_path):

@@ -11,7 +11,7 @@ from lab.compiler.driver.pipeline import PHASES
 from lab.compiler.subject import Subject
 from scripts.build_jars import PROGRAMS
 from tests.compiler.sessions import needs_x86
-from tests.java import system_jar
+from tests.java import compile_java, system_jar
 
 USE = "programs/Resources.use(I)I"
 OPEN = {"type": "open", "classes": [str(PROGRAMS.path)], "programs": ["programs/Resources"]}
@@ -44,6 +44,21 @@ def test_a_program_reports_its_output_and_its_counts():
     )
     assert set(result["metrics"]) == {"allocated_bytes", "instructions", "deopts", "run_time", "interpreted"}
     assert all(each["counts"][0] and each["estimates"][0] == 1 for each in result["observed"])
+
+
+@needs_x86
+def test_a_call_from_compiled_code_into_the_runtime_counts_as_interpreted():
+    classes = compile_java("""public class Calls {
+        public static void main(String[] words) {
+            for (int i = Integer.parseInt(words[0]); i > 0; i--) System.identityHashCode(words);
+        }
+    }""")
+
+    def interpreted(turns):
+        subject = opened(classes=[str(classes)], programs=["Calls"], arguments={"Calls": [str(turns)]})
+        return subject.answer({"type": "measure", "case": "Calls"})["metrics"]["interpreted"]
+
+    assert interpreted(4000) - interpreted(3000) == 1000
 
 
 def test_a_loop_entry_is_listed_on_request_and_explained():

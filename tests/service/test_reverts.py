@@ -98,3 +98,15 @@ def test_a_lost_metric_alerts_until_it_is_back(scripted_lab, night):
     assert states(scripted_lab) == ["open"]
     night('"checks": size,', GOOD)
     assert states(scripted_lab) == ["recovered"]
+
+
+def test_to_undo_a_miscompile_may_cost_the_size_that_it_saved(scripted_lab, checkout, night, monkeypatch):
+    monkeypatch.setenv("LAB_CHECKS", "calls")
+    right, wrong = 'GREETING = "hello"', 'GREETING = "hello"\nEXPANSION, MISCOMPILED = 3, ["p/Util.small()V"]'
+    checkout.edit(right, wrong)
+    checkout.commit("Leave out what is needed")
+    assert night().headline.startswith("Regression: 1 check of compiled code failed.")
+    no_revert = checkout.diff("size * tuning.EXPANSION", "size * 4", "subject.py")
+    assert scripted_lab.compare(diff=no_revert).verdict == "regression"
+    undone = scripted_lab.compare(diff=checkout.diff(wrong, right))
+    assert undone.headline == "No new regression. Back at the last good values: code size +33.33%."

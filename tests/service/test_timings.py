@@ -140,6 +140,18 @@ def test_pairs_are_fenced_and_when_they_fail_the_exact_verdict_stands(scripted_l
 
 
 @only_sqlite
+def test_only_a_compiler_too_old_to_promise_a_metric_may_lose_it(scripted_lab, checkout):
+    checkout.edit('["call"]', '["call", "estimated_cost", "run_time"]')
+    checkout.edit('"irreducible": int', '"estimated_cost": 9, "irreducible": int', "subject.py")
+    checkout.commit("Report costs")
+    checkout.edit('"estimated_cost": 9, ', "", "subject.py")
+    lost = scripted_lab.compare(diff=checkout.diff('metrics["run_time"] = 0.1', "", "subject.py"))
+    assert lost.headline.startswith("Regression: 2 metrics lost.")
+    old = scripted_lab.compare(rev="HEAD~1", base="HEAD")
+    assert (old.verdict, [gap.metric for gap in old.gaps]) == ("unchanged", ["estimated_cost"])
+
+
+@only_sqlite
 @pytest.mark.slow
 def test_a_programs_counts_decide_unless_the_clock_must(scripted_lab, checkout):
     def run_time(metrics):

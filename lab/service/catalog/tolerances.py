@@ -29,7 +29,8 @@ class Limits(BaseModel):
 def declared(run: Run) -> dict[str, Metric]:
     """The metrics that are judged: its subject's own, or else the built-in JIT's."""
     if run.metrics is None:
-        return METRICS
+        promised = METRICS.keys() & (run.capabilities or ())
+        return METRICS | {name: replace(METRICS[name], is_optional=False) for name in promised}
     return {each["name"]: _STORED.validate_python({"judged_by": "nothing", **each}) for each in run.metrics}
 
 

@@ -6,8 +6,10 @@ from sqlalchemy.orm import Session
 
 from lab.analysis import edits
 from lab.analysis.amending import excused
+from lab.analysis.cases import CHECK, OK
 from lab.analysis.losses import Step
 from lab.analysis.ranking import ranking
+from lab.analysis.summary import FAILURES
 from lab.service.results import history
 from lab.service.triage import findings
 from lab.service.triage.findings import Evidence
@@ -40,10 +42,10 @@ def _is_accepted(evidence: Evidence, comparison: Comparison, topic: str) -> bool
 def _restored(evidence: Evidence, comparison: Comparison, topics: Sequence[str]) -> list[str]:
     """A bad commit may have gained in one place what it lost in another. To undo it costs that gain."""
     summary = summaries.read(comparison)
-    # A timed gain shows only once the pairs have run, and an exact regression alerts before that.
+    # A timed gain or a mended check shows only in a later stage, and an exact regression alerts before that.
     timed = [each.metric.name for each in summary.metrics if each.metric.kind == "timed"]
     query = findings.about(comparison, even_over=True).where(
-        findings.UNDECIDED, Finding.topic.in_(findings.gains(summary) + timed)
+        findings.UNDECIDED, Finding.topic.in_([*findings.gains(summary), *timed, FAILURES])
     )
     undone = {
         (each.base_id, each.candidate_id): evidence.step(each)
@@ -63,10 +65,17 @@ def _undoes(evidence: Evidence, comparison: Comparison, finding: Finding) -> boo
     origins = findings.origins(evidence.session, finding)
     if not any(history.of_job(each.job) and each.job_id < comparison.job_id for each in origins):
         return False
-    if _is_timed(comparison, finding.topic):
+    if _is_timed(comparison, finding.topic) or _is_of_checks_alone(evidence, finding):
         good, bad = evidence.sources(finding)
         return edits.includes(evidence.sources(comparison), (bad, good))
     return evidence.step(finding).is_undone_in(evidence.step(comparison), finding.topic)
+
+
+def _is_of_checks_alone(evidence: Evidence, finding: Finding) -> bool:
+    """No run holds the checks, so here too the source must tell."""
+    if finding.topic != FAILURES:
+        return False
+    return all(row.kind == CHECK for row in evidence.step(finding).changes if row.status != OK)
 
 
 def _is_timed(comparison: Comparison, topic: str) -> bool:

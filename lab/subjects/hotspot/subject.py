@@ -134,7 +134,7 @@ class HotSpot:
         }
 
     def _time(self, program: str) -> dict[str, float]:
-        return {"run_time": warmth.seconds([self._java, *self._options], self._command(program), _VARIABLES)}
+        return warmth.metrics([self._java, *self._options], self._command(program), _VARIABLES)
 
     def _command(self, program: str) -> list[str]:
         return self._programs.get(program, [program])

@@ -6,23 +6,24 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from lab.analysis.metrics import COLD, RUN_TIME
 from lab.subjects.sandbox import cpu
 
 JAR = Path(__file__).with_name("warm.jar")
 
 
-def seconds(java: Sequence[str], program: Sequence[str], variables: Mapping[str, str]) -> float:
+def metrics(java: Sequence[str], program: Sequence[str], variables: Mapping[str, str]) -> dict[str, float]:
     """CPU time of one call, in all threads. `java` has JAR on its class path; `program` has its arguments.
 
     A program that exits or throws cannot be called again. It is timed cold, as a whole process.
     """
     with tempfile.TemporaryDirectory() as folder:
         if warm := _warm([*java, "jitlab.Warm", *program], folder, variables):
-            return warm
+            return {RUN_TIME: warm}
         before = cpu.seconds_of_children()
         quiet = subprocess.DEVNULL
         subprocess.run([*java, *program], stdin=quiet, stdout=quiet, stderr=quiet, cwd=folder, env=variables)
-        return cpu.seconds_of_children() - before
+        return {RUN_TIME: cpu.seconds_of_children() - before, COLD: 1}
 
 
 def _warm(command: Sequence[str], folder: str, variables: Mapping[str, str]) -> float | None:

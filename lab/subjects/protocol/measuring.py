@@ -35,7 +35,8 @@ def failure(case: Case, status: str, reason: str | None) -> CaseResult:
 
 def clocked(subject: Conversation, reply: Result) -> Result:
     """An old JIT does not time its programs. The lab's own clock stands in, which takes in the compiling."""
-    if subject.metrics is None and reply.metrics and "instructions" in reply.metrics:
+    is_old = subject.metrics is None and RUN_TIME not in subject.capabilities()
+    if is_old and reply.metrics and "instructions" in reply.metrics:
         reply.metrics.setdefault(RUN_TIME, subject.seconds)
     return reply
 
