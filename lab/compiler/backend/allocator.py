@@ -88,7 +88,7 @@ class _Allocator:
         done = [source for source in block.predecessors if source in self.at_end]
         if not done:
             return
-        primary = max(done, key=lambda source: self.mach.frequencies[source.index])
+        primary = max(done, key=lambda source: self.mach.frequencies[source.index]) if done[1:] else done[0]
         inherited, live_in = self.at_end[primary], self.liveness.live_in[block.index]
         is_crowded = len(done) < len(block.predecessors) and self._is_crowded(block)
         for value, register in inherited.items():
@@ -130,7 +130,8 @@ class _Allocator:
         self._load_operands(node, reserved)
         if reserved:
             self._clear_reserved(node, reserved, dying)
-        node.debug_places = [self._place(value) for value in node.inputs[node.operand_count :]]
+        if len(node.inputs) > node.operand_count:
+            node.debug_places = [*map(self._place, node.inputs[node.operand_count :])]
         for value in dying:
             self._release(value)
         if node.kind != "V":

@@ -1,5 +1,6 @@
 """Turns a frame state into a description of where the runtime finds each value."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 from lab.compiler.backend.mach import Place
@@ -24,7 +25,7 @@ class TrapState:
         self.values = [node for node in dict.fromkeys(mentioned) if type(node) not in _NEEDS_NO_PLACE]
         """What compiled code must keep."""
 
-    def debug_info(self, places: list[Place]) -> DebugInfo:
+    def debug_info(self, places: Sequence[Place]) -> DebugInfo:
         place_of = dict(zip(self.values, places, strict=True))
         numbers = {state.inputs[0]: number for number, state in enumerate(self._objects)}
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
 
@@ -50,15 +50,15 @@ class MachNode(Node):
     block: Block
     """At first the highest block that a floating node may go in."""
     out: int | None = None
+    debug_places: Sequence[Place] = ()
+    """Of the inputs that are kept for a trap."""
     slot: int | None = None
     """The value's home in the frame, if it needs one."""
 
     def __init__(self, kind: str, *operands: Node) -> None:
-        super().__init__(kind, *operands)
+        self.kind, self.inputs, self.uses, self.type = kind, list(operands), {}, None
         self.operand_count = len(operands)
         self.registers: list[int] = []
-        self.debug_places: list[Place] = []
-        self.type = None
 
     @property
     def name(self) -> str:
@@ -100,6 +100,7 @@ class MachPhi(MachNode):
     """An input for each predecessor."""
 
     mnemonic = "Phi"
+    may_close_cycle = True
     is_fixed = True
     is_silent = True
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import heapq
-from collections import Counter
 
 from lab.compiler.backend.liveness import Liveness
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi, Place
@@ -21,29 +20,29 @@ class Shuffle(MachNode):
         self.moves: list[tuple[str, Place, Place]] = []
 
     def add(self, kind: str, target: Place, source: Place) -> Shuffle:
-        self.moves.append((kind, target, source))
+        if target != source:
+            self.moves.append((kind, target, source))
         return self
 
     def copies(self) -> list[Copy]:
-        moves = {_resolved(target): (kind, source) for kind, target, source in self.moves}
-        constants = [
-            Copy(kind, target, source)
-            for target, (kind, source) in moves.items()
-            if type(source) is MachConstant
-        ]
-        waiting = {
-            target: (kind, origin)
-            for target, (kind, source) in moves.items()
-            if type(source) is not MachConstant and (origin := _resolved(source)) != target
-        }
-        readers = Counter(source for _, source in waiting.values())
-        ready = [target for target in waiting if not readers[target]]
+        constants = []
+        waiting: dict[int | Slot, tuple[str, int | Slot]] = {}
+        readers: dict[int | Slot, int] = {}
+        for kind, place, value in self.moves:
+            target = _resolved(place)
+            if type(value) is MachConstant:
+                constants.append(Copy(kind, target, value))
+            elif (source := _resolved(value)) != target:
+                waiting[target] = kind, source
+                readers[source] = readers.get(source, 0) + 1
+        ready = [target for target in waiting if target not in readers]
         copies = []
         while waiting:
             if not ready:  # Only cycles are left.
                 target, (kind, source) = next(iter(waiting.items()))
                 copies.append(Copy(kind, SCRATCH, source))
                 waiting[target] = kind, SCRATCH
+                readers[SCRATCH] = 1
                 ready.append(source)
             target = ready.pop()
             kind, source = waiting.pop(target)
@@ -67,7 +66,7 @@ def insert_copies(mach: MachGraph, liveness: Liveness, spilled: dict[MachNode, N
         code: list[MachNode] = []
         for node in phis + mach.code[index]:
             if type(node) is Shuffle:
-                code += map(mach.number, node.copies())
+                code += map(mach.number, node.copies() if node.moves else ())
                 continue
             if type(node) is not MachPhi:
                 code.append(node)

@@ -74,7 +74,9 @@ class Cases:
         except Exception:
             return failure(case.name, "crash", f"in {compilation.phase}:\n{traceback.format_exc()}")
         report = {"case": case.name, "status": "ok", "reason": None, "code_hash": compilation.code_hash()}
-        return report | {"metrics": _metrics(compilation), "flow": flow_with_code(compilation)}
+        metrics, flow = _metrics(compilation), flow_with_code(compilation)
+        compilation.dismantle()
+        return report | {"metrics": metrics | {"compile_time": compilation.seconds}, "flow": flow}
 
 
 def find_case(name: str, find_class: Callable[[str], ClassFile | None]) -> Case:
@@ -116,7 +118,6 @@ def _metrics(compilation: Compilation) -> dict[str, float]:
         "irreducible": int(compilation.mach.flow.loops.irreducible),
         "verify_checks": compilation.verifier.checks,
         "verify_time": compilation.verifier.seconds,
-        "compile_time": compilation.seconds,
     }
     if parsed.profile(compilation.method):
         metrics |= {"handlers_reached": parsed.handlers_reached, "handlers_pruned": parsed.handlers_pruned}

@@ -124,6 +124,15 @@ class Compilation:
         symbols = "\n".join(str(symbol) for _, symbol in self.code.relocations)
         return hashlib.sha256(self.code.code + symbols.encode()).hexdigest()[:16]
 
+    def dismantle(self) -> None:
+        """Free the graphs now, and count that in `seconds`. The code keeps what its traps need."""
+        assert self.mach
+        started = process_time()
+        self.graph.dismantle(self.mach.nodes())
+        self.mach = self._flow = None
+        del self.graph, self.parsed, self.assembly
+        self.seconds += process_time() - started
+
     def _parse(self) -> None:
         collect_if_due()  # Inside a phase, so that the total of `seconds` includes the freeing of graphs.
         self.parsed = parse(self.context, self.method, self.osr_bci)

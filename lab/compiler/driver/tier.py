@@ -96,6 +96,8 @@ class CompilingTier(Tier):
         frame_size, estimates = compilation.assembly.frame_size, compilation.estimate.frequencies
         awaited = compilation.parsed.awaited
         self.cache.install(Installed(method, osr_bci, code, frame_size, estimates, awaited))
+        if not self.after_phase:  # Whoever watches may keep the graph.
+            compilation.dismantle()
 
     def _speculation_failed(self, code: Installed, method: Method, bci: int, reason: str) -> None:
         """`method` owns the bytecode, and may have been inlined in `code`."""

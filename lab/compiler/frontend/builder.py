@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -74,7 +75,8 @@ class Builder:
             self.mature_profile = self.profile
         self.arrivals: dict[BytecodeBlock, list[Path]] = {}
         self.open_merges: dict[BytecodeBlock, OpenMerge] = {}
-        self.on_first_arrival: Callable[[BytecodeBlock], None]
+        self.waiting: list[int] = []
+        """A heap of the ranks of the blocks in `arrivals`."""
         self._call_position = self.graph.position if caller else None
         self._outer_locks: list[Node] = [*caller._outer_locks, *caller.path.locks] if caller else []
         self._caller_catches: bool = bool(caller and caller.catches_here())
@@ -132,7 +134,7 @@ class Builder:
             self.arrivals[block].append(path)
         else:
             self.arrivals[block] = [path]
-            self.on_first_arrival(block)
+            heapq.heappush(self.waiting, block.rank)
 
     def branch(self, condition: Node, probability: float) -> tuple[Path | None, Path | None]:
         """Split the path. Return the one on which the condition holds, and the other."""

@@ -68,9 +68,7 @@ class Parser(Builder):
     def __init__(self, shared: Parse, method: Method, caller: Builder | None, entry_bci: int = 0) -> None:
         super().__init__(shared, method, caller, entry_bci)
         shared.bytecode_size += self.code.size
-        self._waiting: list[int] = []
         self._returned: Path | None = None
-        self.on_first_arrival = lambda block: heapq.heappush(self._waiting, block.rank)
 
     def enter(self, path: Path, arguments: list[Node]) -> None:
         *locals_, size = accumulate((SLOTS[value.kind] for value in arguments), initial=0)
@@ -97,8 +95,8 @@ class Parser(Builder):
 
     def run(self) -> Path | None:
         """Return the path that leaves normally, with any result on its stack."""
-        while self._waiting:
-            self.block = block = self.blocks[heapq.heappop(self._waiting)]
+        while self.waiting:
+            self.block = block = self.blocks[heapq.heappop(self.waiting)]
             paths = self.arrivals.pop(block)
             self.path = paths[0]
             self.begin(self.code.instructions[block.bci])

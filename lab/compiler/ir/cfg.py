@@ -12,10 +12,13 @@ from lab.compiler.ir.control import Proj, Region
 from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.node import Block, Control
 
+_HEADS = Region, Proj
+
 
 class ControlFlow:
     def __init__(self, graph: IdealGraph) -> None:
         found = _find_blocks(graph.start)
+        graph.blocks += found
         order = reverse_postorder(
             [[target.index for target in reversed(block.successors)] for block in found]
         )
@@ -86,11 +89,13 @@ def _find_blocks(start: Control) -> list[Block]:
         while True:
             node.block, node.order = block, len(block.nodes) - 1
             following = node.successors()
-            if not following or isinstance(following[0], Region | Proj):
+            if not following or isinstance(following[0], _HEADS):
                 break
             node = following[0]
             block.nodes.append(node)
-        for head in sorted(following, key=lambda head: type(head) is Proj and head.is_taken):
+        if len(following) > 1:
+            following.sort(key=lambda head: type(head) is Proj and head.is_taken)
+        for head in following:
             if head not in blocks:
                 blocks[head] = Block(head)
                 found.append(blocks[head])

@@ -19,6 +19,8 @@ class Unreachable(Control):
 class Region(Control):
     """A merge. Every cycle has a region with `is_loop`, which gained inputs after its phis were made."""
 
+    may_close_cycle = True
+
     def __init__(self, *predecessors: Control, is_loop: bool = False) -> None:
         super().__init__(*predecessors)
         self.is_loop = is_loop

@@ -1,8 +1,11 @@
 """The graph owns the edges, and keeps uses, value numbers and the worklist right as they change."""
 
+from collections.abc import Iterable
+from itertools import chain
+
 from lab.compiler.errors import Bailout
 from lab.compiler.ir.control import Region, Start
-from lab.compiler.ir.node import Control, Graph, N, Node, Position
+from lab.compiler.ir.node import Block, Control, Graph, N, Node, Position
 from lab.compiler.ir.types import Type, constant_type
 from lab.compiler.ir.values import Constant
 
@@ -17,6 +20,8 @@ class IdealGraph(Graph):
         """Nodes whose edges changed since `take_changes`."""
         self.cuts: list[tuple[Node, Node]] = []
         """The user and the source of each edge that was removed since then."""
+        self.blocks: list[Block] = []
+        """Of every `ControlFlow` that was made."""
         self.position: Position | None = None
         self.may_hold_garbage = True
         self._numbered: dict[object, Node] = {}
@@ -123,6 +128,17 @@ class IdealGraph(Graph):
             for node in [node for node in self.nodes if node not in live]:
                 self.remove(node)
         self.may_hold_garbage = False
+
+    def dismantle(self, others: Iterable[Node]) -> None:
+        """Cut every cycle, in `others` too. Finding them would cost Python a third of the compile time."""
+        for node in chain(self.nodes, others):
+            node.uses.clear()
+            node.key = None
+            if node.may_close_cycle:
+                node.inputs.clear()
+        for block in self.blocks:
+            block.nodes = block.predecessors = block.successors = []
+        vars(self).clear()
 
     def take_changes(self) -> tuple[dict[Node, None], list[tuple[Node, Node]]]:
         """Hand over `touched` and `cuts`, and start them afresh."""

@@ -36,7 +36,11 @@ class Node:
     """Whether input 0 is a control node above which this floating node may not move."""
     is_numbered: ClassVar[bool] = True
     """Whether two such nodes with equal inputs and `attributes` are one value."""
+    may_close_cycle: ClassVar[bool] = False
 
+    id = -1
+    key: Hashable = None
+    position: Position | None = None
     barrier: Flag | None = None
     """The collector's bits, on a node that reads or writes a reference."""
 
@@ -47,9 +51,6 @@ class Node:
         self.uses: dict[Node, int] = {}
         """Each user, and how many of its inputs are this node."""
         self.type: Any = ANY.get(kind)
-        self.id = -1
-        self.key: Hashable = None
-        self.position: Position | None = None
 
     @property
     def name(self) -> str:
@@ -127,7 +128,7 @@ class Control(Node):
     """The block and the place in it, as of the last `ControlFlow`."""
 
     def __init__(self, *inputs: Node | None) -> None:
-        super().__init__("V", *inputs)
+        self.kind, self.inputs, self.uses, self.type = "V", list(inputs), {}, None
 
     def successors(self) -> list[Control]:
         return [use for use in self.uses if isinstance(use, Control)]

@@ -68,6 +68,7 @@ class Phi(Node):
     """Inputs: the region, then a value for each of the region's inputs."""
 
     is_pinned = True
+    may_close_cycle = True
 
     def value(self) -> Any:
         # With no type flowing round a loop, types depend on each other acyclically and always settle.

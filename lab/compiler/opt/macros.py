@@ -30,10 +30,12 @@ _LENGTH = Location("header.length", "I", layout.ARRAY_LENGTH)
 
 
 def expand_macros(graph: IdealGraph) -> None:
-    for node in [node for node in graph.nodes if isinstance(node, Allocate | Monitor)]:
+    macros = [node for node in graph.nodes if isinstance(node, (Allocate, Monitor))]
+    for node in macros:
         graph.position = node.position
         graph.replace(node, _allocate(graph, node) if isinstance(node, Allocate) else _monitor(graph, node))
-    graph.sweep()
+    if macros:
+        graph.sweep()
 
 
 def class_allocated_by(node: Node | None) -> Klass | None:

@@ -106,8 +106,7 @@ class Assembler:
                     mode << 6 | (register & 7) << 3 | RSP,
                     scale << 6 | (RSP if index is None else index & 7) << 3 | base & 7,
                 ]
-        head = [byte for byte in (prefix, rex, opcode >> 8) if byte]
-        self.raw(bytes([*head, opcode & 0xFF, *tail]))
+        self.raw(bytes([*filter(None, (prefix, rex, opcode >> 8)), opcode & 0xFF, *tail]))
         if not isinstance(operand, int) and mode:
             self.immediate(Immediate(offset, symbol), 4 if mode == 2 else 1)
 
@@ -184,7 +183,8 @@ class Assembler:
                 if run.block is not None:
                     linked.block_counters[run.block] = counter
                 code += _COUNT
-            linked.relocations += [(len(code) + at, symbol) for at, symbol in run.relocations]
+            for at, symbol in run.relocations:
+                linked.relocations.append((len(code) + at, symbol))
             code += run.code
             if run.site:
                 linked.sites[len(code)] = run.site

@@ -25,6 +25,7 @@ class Writer(Assembler):
         for label, write in self._stubs:
             self.bind(label)
             write()
+        self._stubs.clear()  # They refer to this writer.
 
     def exit(self, site: Site) -> None:
         self.call(in_arena(EXIT_STUB), site)

@@ -18,7 +18,8 @@ def scalar_prefix(size: int) -> int:
 
 def copy(asm: Assembler, target: int | Memory, source: int | Memory, size: int) -> None:
     """Between any two of general register, SSE register and memory."""
-    to_float, from_float = (isinstance(place, int) and place >= XMM0 for place in (target, source))
+    to_float = isinstance(target, int) and target >= XMM0
+    from_float = isinstance(source, int) and source >= XMM0
     if target == source:
         return
     if isinstance(target, Memory):
