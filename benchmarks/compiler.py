@@ -80,12 +80,14 @@ def c2_speed(jar: Path, scratch: Path) -> float:
 
 
 def throughput(scratch: Path) -> None:
-    for jar in (LANG3, GUAVA):
+    for jar, target in ((LANG3, 3), (GUAVA, 2)):
         plain, verified = measure(jar, "-XX:VerifyIterativeGVN=0"), measure(jar)
         ours, theirs = total(plain, "bytecode_size") / total(plain, "compile_time"), c2_speed(jar, scratch)
         overhead = total(verified, "verify_time") / total(verified, "compile_time")
         print(f"{jar.name}: {outcomes(verified)}")
-        print(f"  {ours:,.0f} bytes a CPU second; C2 {theirs:,.0f}; 1/{theirs / ours:.1f} (target 1/6)")
+        print(
+            f"  {ours:,.0f} bytes a CPU second; C2 {theirs:,.0f}; 1/{theirs / ours:.1f} (target 1/{target})"
+        )
         print(f"  the verifier, all four digits: +{overhead:.0%} (target 30%)")
 
 
@@ -123,6 +125,8 @@ SHAPES = {
     "arithmetic": "x = x * {n} + (y >>> 3); y ^= x;",
     "branches": "if (x > {n}) y += a[x & 7]; else x -= y;",
     "fields": "f += x; x = g + {n}; if (y == x) g = y;",
+    "distinct_fields": "f{n} += x; x = g + {n}; if (y == x) y = f{n};",
+    "distinct_fields_in_a_row": "f{n} += x; x ^= y + {n};",
     "handlers": "try {{ x = call(x); }} catch (Error e) {{ y += {n}; }}",
     "objects": "{{ int[] t = {{x, y}}; x = t[0] + a[t[1] & 7]; }}",
     "loops": "for (int i = x; i < y; i++) x ^= a[i];",
@@ -143,8 +147,9 @@ def scaling(scratch: Path) -> None:
         for name, body in bodies.items()
     ]
     source = scratch / "Large.java"
+    fields = ", ".join(["f", "g", *(f"f{n}" for n in range(max(sizes)))])
     source.write_text(
-        f"class Large {{ static int f, g; static native int call(int x); {' '.join(methods)} }}"
+        f"class Large {{ static int {fields}; static native int call(int x); {' '.join(methods)} }}"
     )
     subprocess.run(["javac", source], check=True)
     defer_collections()
@@ -162,7 +167,7 @@ def scaling(scratch: Path) -> None:
         small, large = map(min, zip(*rounds, strict=True))
         less, more = (peak_memory(compilation(name)) for name in names)
         growth = f"{large / small:.1f}x the time, {more / less:.1f}x the memory"
-        print(f"10x the {shape}: {growth} (target 15x); {large:.2f} s")
+        print(f"10x the {shape}: {growth} (target 11x); {large:.2f} s")
 
 
 def peak_memory(compilation: Compilation) -> int:

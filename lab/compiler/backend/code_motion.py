@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi
 from lab.compiler.backend.x86.moves import MachConstant
 from lab.compiler.ir.node import Block
+from lab.compiler.ir.writes import EVERYTHING
 
 _WORTH_HOISTING = 0.99
 """A higher block must be this much less frequent: hoisting costs a register."""
@@ -88,8 +89,8 @@ def _above_all_uses(mach: MachGraph, node: MachNode, for_phis: list[Block]) -> B
 def _above_all_writes(mach: MachGraph, load: MachNode, latest: Block) -> Block:
     """Anti-dependences: a load must run before its slice of memory is next written."""
     assert load.memory
-    writes = mach.writes
-    for block in _dominators_up_to(latest, load.block):
+    writes, block = mach.writes, latest
+    while True:
         if block is load.memory.block:
             return block if writes.changes_after(load.slices, load.memory) else latest
         if writes.inside[block.index] & load.slices:
@@ -97,7 +98,11 @@ def _above_all_writes(mach: MachGraph, load: MachNode, latest: Block) -> Block:
         if writes.before[block.index] & load.slices and block is not load.block:
             assert block.dominator
             latest = block.dominator
-    return latest
+        if block is load.block:
+            return latest
+        highest = writes.highest_untouched(load.slices, block, load.block)
+        assert block.dominator
+        block = block.dominator if highest is block else highest
 
 
 def _ordered(block: Block, fixed: list[MachNode], floating: list[MachNode]) -> list[MachNode]:
@@ -113,7 +118,8 @@ def _ordered(block: Block, fixed: list[MachNode], floating: list[MachNode]) -> l
         while upcoming and upcoming[-1][0] < node.order:
             load = upcoming.pop()[1]
             readable.setdefault(load.slices, []).append(load)
-        needed = [load for bit in list(readable) if bit & node.slices for load in readable.pop(bit)]
+        spoiled = list(readable) if node.slices == EVERYTHING else [node.slices]
+        needed = [load for bit in spoiled for load in readable.pop(bit, ())]
         if node.ends_block:
             needed += floating
         code += _inputs_first([*needed, *node.inputs], done, block)

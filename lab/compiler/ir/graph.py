@@ -137,7 +137,7 @@ class IdealGraph(Graph):
             if node.may_close_cycle:
                 node.inputs.clear()
         for block in self.blocks:
-            block.nodes = block.predecessors = block.successors = []
+            block.nodes, block.predecessors, block.successors = [], [], []
         vars(self).clear()
 
     def take_changes(self) -> tuple[dict[Node, None], list[tuple[Node, Node]]]:

@@ -1,6 +1,7 @@
 """Which slices of memory are written where, as bit masks."""
 
 from bisect import bisect_right
+from functools import cached_property
 
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.memory import Clobber, Location, Store
@@ -13,7 +14,7 @@ class Writes:
     def __init__(self, flow: ControlFlow) -> None:
         self._bits: dict[Location, int] = {}
         self._writers: dict[tuple[Block, int], list[Control]] = {}
-        self._changes_above: dict[tuple[Block, int], Control] = {}
+        self._blocks = flow.blocks
         self.inside = [0] * len(flow.blocks)
         for block in flow.blocks:
             for node in block.nodes:
@@ -33,9 +34,9 @@ class Writes:
 
     def last_change(self, bit: int, block: Block, order: int) -> Control:
         """The nearest node, at this place or above, that writes the slice or merges versions of it."""
-        passed = []
-        while not (change := self._last_in(bit, block, order) or self._changes_above.get((block, bit))):
-            passed.append((block, bit))
+        while not (change := self._last_in(bit, block, order)):
+            if not self.before[block.index] & bit:
+                block = self.highest_untouched(bit, block, self._blocks[0])
             above = block.dominator
             # A call that ends its block leaves no place after it there.
             if (
@@ -43,11 +44,36 @@ class Writes:
                 or self.before[block.index] & bit
                 or (len(above.successors) > 1 and self.by(above.nodes[-1]))
             ):
-                change = block.nodes[0]
-                break
+                return block.nodes[0]
             block, order = above, len(above.nodes)
-        self._changes_above.update(dict.fromkeys(passed, change))
         return change
+
+    def highest_untouched(self, bit: int, block: Block, top: Block) -> Block:
+        """Climb the dominators, at most to `top`, but to none that writes the slice in or before it."""
+        while (above := block.dominator) and block is not top and not self._touching(above) & bit:
+            far, written = self._leaps[block.index]
+            block = above if written & bit or far.depth < top.depth else far
+        return block
+
+    def _touching(self, block: Block) -> int:
+        return self.inside[block.index] | self.before[block.index]
+
+    @cached_property
+    def _leaps(self) -> list[tuple[Block, int]]:
+        """For each block: a dominator, and what is written from there down to the block's own dominator.
+
+        They are Myers's jump pointers, so a climb takes logarithmic time, and many fields are not quadratic.
+        """
+        leaps = [(self._blocks[0], 0)]
+        for block in self._blocks[1:]:
+            above = block.dominator
+            assert above
+            middle, lower = leaps[above.index]
+            far, upper = leaps[middle.index]
+            is_even = above.depth - middle.depth == middle.depth - far.depth
+            written = self._touching(above)
+            leaps.append((far, written | lower | upper) if is_even else (above, written))
+        return leaps
 
     def changes_after(self, bit: int, memory: Control) -> bool:
         """Whether the slice is written in the rest of `memory`'s block."""
