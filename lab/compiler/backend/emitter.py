@@ -57,9 +57,14 @@ def _layout(mach: MachGraph, edges: Edges, forward: list[int]) -> list[int]:
     head_of = {index: index for index in kept}
     """By each chain's last block."""
     tail_of = head_of.copy()
-    # A back edge is chained last, so that a loop's blocks stay in their order.
+    rotated = {loop.header for top in mach.loop_tops if (loop := mach.flow.loops.innermost[top])}
+
+    def closes_loop(source: int, target: int) -> bool:
+        """Such an edge is chained last, so it is the one that jumps."""
+        return target in mach.loop_tops or (forward[target] <= source and forward[target] not in rotated)
+
     weighted = [
-        (forward[target] <= source, -frequencies[source] * probability, source, forward[target])
+        (closes_loop(source, target), -frequencies[source] * probability, source, forward[target])
         for source in kept
         for target, probability in edges[source]
         if probability * frequencies[source] >= _COLD * frequencies[forward[target]]

@@ -5,7 +5,7 @@ from lab.compiler.flow.edges import Edges, with_exits
 from lab.compiler.flow.frequency import Estimate, estimate
 from lab.compiler.flow.loops import LoopForest
 from lab.compiler.ir.cfg import ControlFlow
-from lab.compiler.ir.control import Guard, If, Trap
+from lab.compiler.ir.control import Guard, If, Jump, Trap
 from lab.compiler.ir.node import Block
 
 EXCEPTION_PROBABILITY = 1e-5
@@ -29,9 +29,11 @@ def estimate_with(flags: Flags, edges: Edges, loops: LoopForest | None = None) -
 def _probabilities(block: Block) -> list[float]:
     """What a guard sends to its trap leaves the method."""
     staying = 1 - TRAP_PROBABILITY * sum(type(node) is Guard for node in block.nodes)
+    last = block.nodes[-1]
+    if type(last) is Jump:
+        return [staying * case.probability for case in last.cases()]
     if len(block.successors) < 2:
         return [staying] * len(block.successors)
-    last = block.nodes[-1]
     taken = last.probability if isinstance(last, If) else EXCEPTION_PROBABILITY
     traps = [type(side.nodes[-1]) is Trap and len(side.nodes) == 2 for side in block.successors]
     if isinstance(last, If) and traps[0] != traps[1]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 
 from lab.compiler.backend.asm.writer import Writer
+from lab.compiler.flow.loops import Loop
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.dump import describe
 from lab.compiler.ir.node import Block, Control, Node
@@ -73,6 +74,33 @@ class MachNode(Node):
         assert self.out is not None
         return self.out
 
+    @property
+    def operands(self) -> list[MachNode]:
+        return self.inputs[: self.operand_count]
+
+    def set_operands(self, operands: Sequence[MachNode]) -> None:
+        for old in self.operands:
+            old.uses[self] -= 1
+            if not old.uses[self]:
+                del old.uses[self]
+        self.inputs[: self.operand_count] = operands
+        self.operand_count = len(operands)
+        for new in operands:
+            new.uses[self] = new.uses.get(self, 0) + 1
+
+    def set_operand(self, index: int, value: MachNode) -> None:
+        self.set_operands([value if at == index else old for at, old in enumerate(self.operands)])
+
+    @property
+    def can_swap(self) -> bool:
+        return self.is_commutative
+
+    def swap_operands(self) -> bool:
+        """Exchange the first two, if the result can stay the same."""
+        if self.can_swap:
+            self.inputs[:2] = self.inputs[1::-1]
+        return self.can_swap
+
     def operands_text(self) -> str:
         """What a subclass adds to the dump."""
         return ""
@@ -116,6 +144,8 @@ class MachGraph:
     """Until code motion places them."""
     constants: list[MachNode] = field(default_factory=list)
     frequencies: list[float] = field(default_factory=list)
+    loop_tops: set[int] = field(default_factory=set)
+    """The block that goes first in each rotated loop."""
     frame_size: int = 0
     node_count: int = 0
 
@@ -123,6 +153,23 @@ class MachGraph:
         node.id = self.node_count
         self.node_count += 1
         return node
+
+    def derive(self, node: MachNode, model: MachNode, block: Block) -> MachNode:
+        """Take in a node that is made after matching, to do some of the work of `model`."""
+        node.position, node.origin, node.block = model.position, model.origin, block
+        for operand in node.inputs:
+            operand.uses[node] = operand.uses.get(node, 0) + 1
+        return self.number(node)
+
+    def append(self, node: MachNode) -> None:
+        """Put a node as late in its block as it can be."""
+        code = self.code[node.block.index]
+        code.insert(len(code) - bool(code and code[-1].ends_block), node)
+
+    def latches(self, loop: Loop) -> list[Block]:
+        """The blocks that go back to the header. An irreducible loop may have none."""
+        header = self.flow.blocks[loop.header]
+        return [source for source in header.predecessors if self.flow.dominates(header, source)]
 
     def phi_inputs(self, block: Block) -> list[tuple[MachNode, MachNode]]:
         """The phis that follow this block, each with the value that it gets from here."""
@@ -141,6 +188,7 @@ class MachGraph:
         lines = [*map(describe, self.constants), *map(describe, self.floating)]
         for block in self.flow.blocks:
             frequency = f" Freq: {self.frequencies[block.index]:.6g}" if self.frequencies else ""
-            lines.append(f"{block}: in{block.predecessors} out{block.successors}{frequency}")
+            top = " top-of-loop" * (block.index in self.loop_tops)
+            lines.append(f"{block}: in{block.predecessors} out{block.successors}{top}{frequency}")
             lines += map(describe, self.phis[block.index] + self.code[block.index])
         return "".join(line + "\n" for line in lines)

@@ -17,16 +17,16 @@ from lab.compiler.backend.x86 import control as x86
 from lab.compiler.backend.x86.memory import (
     Access,
     AddressMode,
-    AddToMemory,
     CompareAndSwap,
     GetAndUpdate,
     MachLoad,
     MachMemBar,
     MachStore,
+    UpdateMemory,
 )
 from lab.compiler.backend.x86.moves import MachConstant
 from lab.compiler.ir.cfg import ControlFlow
-from lab.compiler.ir.control import Guard, Halt, If, Proj, Region, Return, Start, Throw, Trap
+from lab.compiler.ir.control import Case, Guard, Halt, If, Jump, Proj, Region, Return, Start, Throw, Trap
 from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.lowered import CallAllocator, Increment, ReadThread
 from lab.compiler.ir.memory import Call, HandleAccess, Load, MemBar, Store
@@ -160,6 +160,10 @@ class _Matcher:
         operands, result = [operand for operand in call.inputs[2:4] if operand], result_of(call)
         self.place(x86.MachCallAllocator("A" if result else "V", TrapState(call), *operands), call, result)
 
+    def increment(self, node: Increment) -> None:
+        mode = address_mode(node.location, node.inputs[1], None)
+        self.place(UpdateMemory("add", node.location.name, mode, Immediate(node.amount)), node)
+
     def read_thread(self, read: ReadThread) -> None:
         self.place(
             MachLoad("loadI", read.location.name, address_mode(read.location, None, None)),
@@ -182,6 +186,8 @@ _FIXED_RULES: dict[type[Control], Callable[[_Matcher, Any], None]] = {
     Start: _Matcher.start,
     Region: lambda matcher, region: None,
     Proj: _Matcher.projection,
+    Case: _Matcher.projection,
+    Jump: _simply(x86.TableJump),
     Call: _Matcher.call,
     Store: _Matcher.store,
     HandleAccess: _Matcher.handle_access,
@@ -194,9 +200,5 @@ _FIXED_RULES: dict[type[Control], Callable[[_Matcher, Any], None]] = {
     Throw: _simply(lambda node: x86.MachThrow(node.inputs[1])),
     Halt: _simply(lambda node: x86.MachHalt()),
     MemBar: _simply(lambda node: MachMemBar(node.is_fence)),
-    Increment: _simply(
-        lambda node: AddToMemory(
-            node.location.name, address_mode(node.location, node.inputs[1], None), node.amount
-        )
-    ),
+    Increment: _Matcher.increment,
 }

@@ -38,7 +38,7 @@ class Meter(MachNode):
             asm.arithmetic(ADD, objects, Immediate(1), 8)
             asm.raw(_PUSH_RAX)
             asm.move(RAX, self._end)
-            asm.op(SUB << 3 | 3, RAX, in_arena(ALLOCATION_POINTER))
+            asm.arithmetic(SUB, RAX, in_arena(ALLOCATION_POINTER))
             asm.arithmetic(ADD, size, RAX, 8)
             asm.raw(_POP_RAX)
 

@@ -6,11 +6,23 @@ from typing import Any
 from lab.compiler.backend.asm.assembler import Immediate
 from lab.compiler.backend.mach import MachNode
 from lab.compiler.backend.x86 import conditions as tests
-from lab.compiler.backend.x86.floats import ConvertNumber, FloatArithmetic, MoveBits
-from lab.compiler.backend.x86.integers import Arithmetic, Divide, Multiply, Negate, Resize, Shift
+from lab.compiler.backend.x86.floats import ConvertNumber, FloatArithmetic, FloatExtreme, MoveBits
+from lab.compiler.backend.x86.integers import (
+    Absolute,
+    Arithmetic,
+    CountOnes,
+    CountZeros,
+    Divide,
+    Multiply,
+    MultiplyHigh,
+    Negate,
+    Resize,
+    Shift,
+)
 from lab.compiler.backend.x86.memory import AddressMode, MachLoad
 from lab.compiler.backend.x86.moves import MachConstant
-from lab.compiler.ir import floats, integers
+from lab.compiler.ir import choices, floats, integers
+from lab.compiler.ir.bits import CountLeadingZeros, CountTrailingZeros, PopCount, RotateLeft, RotateRight
 from lab.compiler.ir.conditions import CanStore, Compare, Compare3, InstanceOf
 from lab.compiler.ir.memory import ArrayLength, Load, Location
 from lab.compiler.ir.node import Node
@@ -19,7 +31,6 @@ from lab.compiler.ir.values import Address, Constant, uncast
 from lab.compiler.model.abi import is_float
 from lab.compiler.model.layout import ARRAY_LENGTH, SIZE_OF
 
-_MIRRORED = {"eq": "eq", "lt": "gt", "ult": "ugt"}
 _LENGTH = Location("length", "I", ARRAY_LENGTH)
 
 
@@ -68,7 +79,7 @@ def select_test(condition: Node) -> tests.Test:
         number = immediate(masked[1])
         return tests.NoCommonBits(masked[:1] if number else masked, number)
     if immediate(left):
-        left, right, relation = right, left, _MIRRORED[relation]
+        left, right, relation = right, left, tests.MIRRORED[relation]
     number = immediate(right)
     return tests.CompareIntegers([left] if number else [left, right], relation, number)
 
@@ -80,6 +91,17 @@ def _two_operand(instruction: Callable[..., MachNode], operation: str) -> Callab
 def _subtract(node: Node) -> MachNode:
     left, right = node.inputs
     return Negate(right) if left.type.constant == 0 else Arithmetic("sub", left, right)
+
+
+def _extreme(name: str, replaced_if: str) -> Callable[[Node], MachNode]:
+    return lambda node: tests.ConditionalMove(
+        name, tests.CompareIntegers(node.inputs, replaced_if, None), *node.inputs
+    )
+
+
+def _float_operation(node: floats.FloatOperation) -> MachNode:
+    instruction = FloatExtreme if node.operation in ("min", "max") else FloatArithmetic
+    return instruction(node.operation, *node.inputs)
 
 
 def _constant(node: Node) -> MachNode:
@@ -108,12 +130,22 @@ RULES: dict[type[Node], Callable[[Any], MachNode]] = {
     integers.LShift: _two_operand(Shift, "sal"),
     integers.RShift: _two_operand(Shift, "sar"),
     integers.URShift: _two_operand(Shift, "shr"),
+    RotateLeft: _two_operand(Shift, "rol"),
+    RotateRight: _two_operand(Shift, "ror"),
+    PopCount: lambda node: CountOnes(node.inputs[0]),
+    CountLeadingZeros: lambda node: CountZeros(node.inputs[0], leading=True),
+    CountTrailingZeros: lambda node: CountZeros(node.inputs[0], leading=False),
+    choices.CMove: lambda node: tests.ConditionalMove("cmov", select_test(node.inputs[0]), *node.inputs[1:]),
+    choices.Min: _extreme("min", "gt"),
+    choices.Max: _extreme("max", "lt"),
+    choices.Abs: lambda node: Absolute(node.inputs[0]),
+    integers.MulHi: lambda node: MultiplyHigh(*node.inputs),
     integers.Div: lambda node: Divide(node.inputs[1], node.inputs[2], wants_remainder=False),
     integers.Mod: lambda node: Divide(node.inputs[1], node.inputs[2], wants_remainder=True),
     integers.Widen: lambda node: Resize(node.inputs[0], "J"),
     integers.Truncate: lambda node: Resize(node.inputs[0], "I"),
     integers.SignExtend: lambda node: Resize(node.inputs[0], node.letter),
-    floats.FloatOperation: lambda node: FloatArithmetic(node.operation, *node.inputs),
+    floats.FloatOperation: _float_operation,
     floats.Convert: lambda node: ConvertNumber(node.inputs[0], node.kind),
     floats.Reinterpret: lambda node: MoveBits(node.inputs[0], node.kind),
     Compare: _set_condition,

@@ -7,13 +7,17 @@ from collections.abc import Callable, Iterable
 from time import process_time
 from typing import NamedTuple
 
+from lab.compiler.backend.addressing import choose_addresses
 from lab.compiler.backend.allocator import allocate_registers
 from lab.compiler.backend.barriers.choice import barrier_set_for
+from lab.compiler.backend.coalescing import coalesce_loop_variables
 from lab.compiler.backend.code_motion import schedule
 from lab.compiler.backend.emitter import emit
 from lab.compiler.backend.frequencies import edges_of, estimate_with
 from lab.compiler.backend.mach import MachGraph
 from lab.compiler.backend.matcher import match
+from lab.compiler.backend.memory_operands import fold_loads
+from lab.compiler.backend.rotation import rotate_loops
 from lab.compiler.classfile.structures import Method
 from lab.compiler.driver.python_gc import collect_if_due
 from lab.compiler.errors import Bailout
@@ -24,9 +28,12 @@ from lab.compiler.ir.dump import describe_all
 from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.node import Node
 from lab.compiler.model.context import Context
+from lab.compiler.opt.conditional_moves import use_conditional_moves
+from lab.compiler.opt.division import divide_by_constants
 from lab.compiler.opt.dominated_tests import remove_dominated_tests
 from lab.compiler.opt.escape import replace_scalars
 from lab.compiler.opt.igvn import run_igvn
+from lab.compiler.opt.jump_tables import use_jump_tables
 from lab.compiler.opt.loads import eliminate_loads
 from lab.compiler.opt.loop_dispatch import dispatch_loops
 from lab.compiler.opt.macros import expand_macros
@@ -172,6 +179,10 @@ class Compilation:
         self.code = self.assembly.link()
 
 
+def _on_instructions(run: Callable[[MachGraph], None], flag: str) -> Pass:
+    return Pass(lambda it: run(it.mach) if it.mach else None, flag)
+
+
 _CLEANUP = [
     Pass(lambda it: eliminate_loads(it.graph, it.flow), "EliminateLoads"),
     Pass(lambda it: remove_dominated_tests(it.graph, it.flow), "EliminateDominatedTests"),
@@ -183,10 +194,25 @@ PHASES = {
     "AFTER_EA": Phase([Pass(lambda it: replace_scalars(it.graph), "DoEscapeAnalysis")], rounds=5),
     "ITER_GVN2": Phase(_CLEANUP, rounds=5, when=lambda it: "AFTER_EA" in it.fruitful),
     "AFTER_IRREDUCIBLE_LOOPS": Phase([Pass(Compilation._reduce_loops)]),
+    "AFTER_LOWERING": Phase(
+        [
+            Pass(lambda it: use_conditional_moves(it.graph, it.context.flags), "ConditionalMoveLimit"),
+            Pass(lambda it: use_jump_tables(it.graph), "UseJumpTables"),
+            Pass(lambda it: divide_by_constants(it.graph), "OptimizeConstantDivision"),
+        ]
+    ),
     "BEFORE_MACRO_EXPANSION": Phase([Pass(Compilation._assign_barriers)]),
     "AFTER_MACRO_EXPANSION": Phase([Pass(lambda it: expand_macros(it.graph))]),
     "MATCHING": Phase([Pass(Compilation._match)]),
     "GLOBAL_CODE_MOTION": Phase([Pass(Compilation._move_code)]),
-    "FINAL_CODE": Phase([Pass(Compilation._encode)]),
+    "FINAL_CODE": Phase(
+        [
+            _on_instructions(choose_addresses, "UseAddressingModes"),
+            _on_instructions(coalesce_loop_variables, "OptoCoalesce"),
+            _on_instructions(fold_loads, "UseMemoryOperands"),
+            _on_instructions(rotate_loops, "BlockLayoutRotateLoops"),
+            Pass(Compilation._encode),
+        ]
+    ),
 }
 """Each phase is named for the dump that follows it."""

@@ -7,7 +7,7 @@ from lab.compiler.classfile.descriptors import kinds_of, signature
 from lab.compiler.classfile.structures import ABSTRACT, FINAL, PRIVATE, Instruction, Method
 from lab.compiler.frontend.builder import Builder, PathEnds
 from lab.compiler.frontend.inlining import should_inline
-from lab.compiler.frontend.intrinsics import INTRINSICS, USUAL_RECEIVERS
+from lab.compiler.frontend.intrinsics import USUAL_RECEIVERS, intrinsic_for
 from lab.compiler.frontend.operators import Handler
 from lab.compiler.frontend.paths import Path, merge
 from lab.compiler.ir.conditions import InstanceOf
@@ -55,7 +55,7 @@ def _cannot_be_overridden(b: Builder, method: Method) -> bool:
 
 
 def _call_directly(b: Builder, method: Method, arguments: list[Node]) -> None:
-    if intrinsic := INTRINSICS.get((method.owner, method.name)):
+    if intrinsic := intrinsic_for(b, method):
         b.note_call(method, "intrinsic", inlined=True)
         b.push(intrinsic(b, method, arguments))
     elif should_inline(b, method):

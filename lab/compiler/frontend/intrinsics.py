@@ -5,8 +5,9 @@ from collections.abc import Callable
 from lab.compiler.classfile.descriptors import ANY_OBJECT
 from lab.compiler.classfile.structures import Method
 from lab.compiler.frontend import var_handles
+from lab.compiler.frontend.arithmetic_intrinsics import OPERATIONS
 from lab.compiler.frontend.builder import Builder
-from lab.compiler.ir.floats import FloatOperation, Reinterpret
+from lab.compiler.ir.floats import Reinterpret
 from lab.compiler.ir.memory import Load, Location
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.types import REFERENCE
@@ -20,8 +21,11 @@ USUAL_RECEIVERS = {(_REFERENCE, "get"): "java/lang/ref/WeakReference"}
 """For an intrinsic that can be overridden, the class to test for when there is no profile."""
 
 
-def _square_root(b: Builder, method: Method, arguments: list[Node]) -> Node:
-    return b.graph.add(FloatOperation("sqrt", *arguments))
+def intrinsic_for(b: Builder, method: Method) -> Intrinsic | None:
+    operation = OPERATIONS.get(method.id)
+    if operation and getattr(b.flags, operation.flag):
+        return lambda b, method, arguments: b.graph.add(operation.node(*arguments))
+    return _INTRINSICS.get((method.owner, method.name))
 
 
 def _same_bits(b: Builder, method: Method, arguments: list[Node]) -> Node:
@@ -33,9 +37,7 @@ def _referent(b: Builder, method: Method, arguments: list[Node]) -> Node:
     return b.graph.add(Load(None, b.path.memory, arguments[0], None, Location.of_field(referent), REFERENCE))
 
 
-INTRINSICS: dict[tuple[str, str], Intrinsic] = {
-    ("java/lang/Math", "sqrt"): _square_root,
-    ("java/lang/StrictMath", "sqrt"): _square_root,
+_INTRINSICS: dict[tuple[str, str], Intrinsic] = {
     ("java/lang/Float", "floatToRawIntBits"): _same_bits,
     ("java/lang/Float", "intBitsToFloat"): _same_bits,
     ("java/lang/Double", "doubleToRawLongBits"): _same_bits,

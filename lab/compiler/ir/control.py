@@ -104,6 +104,39 @@ class If(Control):
         return self
 
 
+class Jump(Control):
+    """Goes to the `Case` whose number `table` has for the key, counting from `low`.
+
+    `below` and `above` are the cases for keys outside the table, and None if there is no such key.
+    """
+
+    ends_block = True
+
+    def __init__(
+        self, control: Control, key: Node, low: int, table: list[int], below: int | None, above: int | None
+    ) -> None:
+        super().__init__(control, key)
+        self.low, self.table, self.below, self.above = low, table, below, above
+
+    def cases(self) -> list[Case]:
+        """In the order of its block's successors."""
+        return [case for side in self.block.successors if type(case := side.nodes[0]) is Case]
+
+    def details(self) -> str:
+        return f"{self.low}..{self.low + len(self.table) - 1}"
+
+
+class Case(Proj):
+    name = "JumpProj"
+
+    def __init__(self, jump: Jump, number: int, probability: float) -> None:
+        super().__init__(jump, is_taken=False)
+        self.number, self.probability = number, probability
+
+    def details(self) -> str:
+        return f"#{self.number} P={self.probability:.6g}"
+
+
 class Trap(Deoptimizing):
     """Leaves compiled code for the interpreter."""
 

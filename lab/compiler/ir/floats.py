@@ -14,11 +14,12 @@ _OPERATIONS: dict[str, Callable[..., float]] = {
     "mul": mul,
     "div": float_quotient,
     "neg": neg,
+    "abs": abs,
 }
 
 
 class FloatOperation(Node):
-    """`operation` is add, sub, mul, div, neg or sqrt."""
+    """`operation` is add, sub, mul, div, neg, abs, min, max or sqrt."""
 
     def __init__(self, operation: str, *operands: Node) -> None:
         super().__init__(operands[0].kind, *operands)

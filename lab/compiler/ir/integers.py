@@ -187,27 +187,6 @@ class Division(Binary):
         Node.__init__(self, dividend.kind, control, dividend, divisor)
 
 
-def _divide_by_constant(graph: Graph, dividend: Node, divisor: int | None) -> Node | None:
-    """Shifts, or a multiplication by the reciprocal (Granlund and Montgomery), instead of dividing."""
-    if divisor is None or divisor < 2:
-        return None
-    bits = BITS[dividend.kind]
-
-    def shift(operation: type[Shift], value: Node, distance: int) -> Node:
-        return graph.add(operation(value, graph.constant("I", distance)))
-
-    if distance := _log2(divisor):
-        rounding = shift(URShift, shift(RShift, dividend, bits - 1), bits - distance)
-        return shift(RShift, graph.add(Add(dividend, rounding)), distance)
-    if dividend.kind == "J":
-        return None
-    precision = bits - 1 + divisor.bit_length()
-    reciprocal = graph.constant("J", (1 << precision) // divisor + 1)
-    product = graph.add(Mul(graph.add(Widen(dividend)), reciprocal))
-    rounded_down = graph.add(Truncate(shift(RShift, product, precision)))
-    return graph.add(Sub(rounded_down, shift(RShift, dividend, bits - 1)))
-
-
 class Div(Division):
     neutral = 1
 
@@ -216,9 +195,6 @@ class Div(Division):
             return None
         ends = numerics.quotient(a.low, b.low), numerics.quotient(a.high, b.low)
         return min(ends), max(ends)
-
-    def ideal(self, graph: Graph) -> Node | None:
-        return _divide_by_constant(graph, self.inputs[1], self.inputs[2].type.constant)
 
 
 class Mod(Division):
@@ -233,8 +209,15 @@ class Mod(Division):
         _, dividend, divisor = self.inputs
         if _log2(divisor.type.constant) and dividend.type.low >= 0:
             return graph.add(And(dividend, graph.constant(self.kind, divisor.type.constant - 1)))
-        quotient = _divide_by_constant(graph, dividend, divisor.type.constant)
-        return quotient and graph.add(Sub(dividend, graph.add(Mul(quotient, divisor))))
+        return None
+
+
+class MulHi(Binary):
+    """The upper 64 bits of the signed product of two longs."""
+
+    def bounds(self, a: IntType, b: IntType) -> tuple[int, int]:
+        products = [left * right >> 64 for left in (a.low, a.high) for right in (b.low, b.high)]
+        return min(products), max(products)
 
 
 class Widen(Node):

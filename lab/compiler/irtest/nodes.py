@@ -227,8 +227,13 @@ def _family(name: str, suffixes: str) -> dict[str, IRNode]:
 
 
 _FAMILIES = {
-    **dict.fromkeys(["Add", "Sub", "Mul", "Div"], "I L F D"),
+    **dict.fromkeys(["Add", "Sub", "Mul", "Div", "Min", "Max", "Abs"], "I L F D"),
     **dict.fromkeys(["Mod", "And", "Or", "Xor", "LShift", "RShift", "URShift"], "I L"),
+    **dict.fromkeys(
+        ["RotateLeft", "RotateRight", "PopCount", "CountLeadingZeros", "CountTrailingZeros"], "I L"
+    ),
+    "MulHi": "L",
+    "CMove": "I L P",
     "Neg": "F D",
     "Sqrt": "D",
     **dict.fromkeys(["CompareAndSwap", "WeakCompareAndSwap", "CompareAndExchange", "GetAndSet"], "I L P"),
@@ -250,6 +255,7 @@ NODES: dict[str, IRNode] = {
     "MEMBAR": _named(_IDEAL, "MemBar.*"),
     "INSTANCE_OF": _named(_IDEAL, "InstanceOf"),
     "IF": _named(_IDEAL, "If"),
+    "JUMP": _named(_IDEAL, "Jump"),
     "LOOP": _named(_IDEAL, "Loop"),
     "PHI": _named(_ALWAYS, "Phi"),
     "ALLOC": _where(_MACRO, _is_instance),

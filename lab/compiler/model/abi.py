@@ -71,6 +71,7 @@ class Symbol(NamedTuple):
     | `element_subtypes` | | A table by an array's class id: the `subtypes` table of its elements |
     | `entry` | a method | A cell that holds the address to call |
     | `dispatch` | a method | A table of such cells by the receiver's class id |
+    | `cases` | offsets in this code | A jump table with their addresses |
     | `cards` | | G1's card table |
     | `counter` | a number | One of this code's 64-bit counters |
     """
@@ -79,6 +80,8 @@ class Symbol(NamedTuple):
     target: Any = None
 
     def __str__(self) -> str:
+        if self.kind == "cases":
+            return " ".join([self.kind, *(f"{offset:04x}" for offset in self.target)])
         return self.kind if self.target is None else f"{self.kind} {self.target!a}"
 
 

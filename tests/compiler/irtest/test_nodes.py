@@ -35,7 +35,7 @@ class Everything {
     boolean z; byte b; short s; char c; int i; long l; float f; double d; Object p; volatile int v;
     static VarHandle I, L, P;
     static {
-        Math.abs(0);  // Initializes the class.
+        Math.abs(Integer.signum(Long.signum(0)));  // Initializes the classes.
         try {
             I = MethodHandles.lookup().findVarHandle(Everything.class, "i", int.class);
             L = MethodHandles.lookup().findVarHandle(Everything.class, "l", long.class);
@@ -51,6 +51,11 @@ class Everything {
         b = (byte) (b + j); s = (short) (s + j); c++; z = !z;
         keep((int) m); keep((float) j); keep((float) m); keep(m); keep((int) g); keep((long) g);
         keep((int) e); keep((long) e); keep((float) e); keep(m + 3);
+        keep(Math.min(g, f)); keep(Math.max(g, f)); keep(Math.abs(g)); keep(Math.min(e, d));
+        keep(Math.abs(j)); keep(Math.max(j, i)); keep(Math.min(m, l)); keep(Math.max(m, l));
+        keep(Long.numberOfLeadingZeros(Long.rotateLeft(m, j)));
+        keep(Integer.numberOfTrailingZeros(Integer.rotateRight(j, 3)));
+        l = j < 0 ? m : 2; p = j < 1 ? this : null;
         if (m < l || g < f || e < d) p = null;
     }
     @Test int objects(Object[] array, int n) {

@@ -21,6 +21,7 @@ ALWAYS = -1
 
 ADD, OR, AND, SUB, XOR, CMP = 0, 1, 4, 5, 6, 7
 """The opcode extensions of the arithmetic group."""
+GROUP = {"add": ADD, "sub": SUB, "and": AND, "or": OR, "xor": XOR}
 
 # Keeps the flags: push rax; mov rax, [r15 + counter]; lea rax, [rax + 1]; mov [r15 + counter], rax; pop rax
 _COUNT = bytes.fromhex("50 498b87 00000000 488d4001 498987 00000000 58")
@@ -60,6 +61,7 @@ class _Run:
     instructions: int = 0
     relocations: list[tuple[int, Symbol]] = field(default_factory=list)
     jump: tuple[int, Label] | None = None
+    cases: list[Label] | None = None
     site: Site | None = None
     landing: Label | None = None
     block: int | None = None
@@ -117,10 +119,13 @@ class Assembler:
         run.code += (number.value & (1 << 8 * size) - 1).to_bytes(size, "little")
 
     def arithmetic(
-        self, operation: int, target: int | Memory, source: int | Immediate, size: int = 4
+        self, operation: int, target: int | Memory, source: int | Memory | Immediate, size: int = 4
     ) -> None:
         if isinstance(source, int):
             self.op(operation << 3 | 1, source, target, size)
+        elif isinstance(source, Memory):
+            assert isinstance(target, int)
+            self.op(operation << 3 | 3, target, source, size)
         else:
             self.op(0x80 if size == 1 else 0x83 if source.is_byte else 0x81, operation, target, size)
             self.immediate(source, 1 if source.is_byte else 4)
@@ -145,6 +150,9 @@ class Assembler:
     def test(self, register: int, operand: int | Memory, size: int = 4) -> None:
         self.op(0x85, register, operand, size)
 
+    def move_if(self, condition: int, target: int, source: int, size: int = 4) -> None:
+        self.op(0x0F40 | condition, target, source, size)
+
     def set_if(self, condition: int, target: int) -> None:
         self.op(0x0F90 | condition, 0, target, 1)
 
@@ -152,6 +160,12 @@ class Assembler:
         run = self._runs[-1]
         run.jump = condition, label
         run.instructions += 1
+        self._runs.append(_Run())
+
+    def jump_through(self, cases: list[Label], index: int) -> None:
+        """The table goes in the arena when the code is installed, so the code holds only instructions."""
+        self.op(0xFF, 4, Memory(HEAP, index, 3, 0, Symbol("cases")))
+        self._runs[-1].cases = cases
         self._runs.append(_Run())
 
     def call(self, cell: Memory, site: Site, landing: Label | None = None) -> None:
@@ -186,6 +200,9 @@ class Assembler:
             for at, symbol in run.relocations:
                 linked.relocations.append((len(code) + at, symbol))
             code += run.code
+            if run.cases:
+                offsets = tuple(starts[label.run] for label in run.cases)
+                linked.relocations[-1] = linked.relocations[-1][0], Symbol("cases", offsets)
             if run.site:
                 linked.sites[len(code)] = run.site
             if run.landing:

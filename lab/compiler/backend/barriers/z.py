@@ -44,10 +44,10 @@ class Z(BarrierSet):
         since = SinceSafepoint(mach.flow, code, [*strong, *allocations], (MachCall, MachCallAllocator))
         by_place: dict[Hashable, list[MachNode]] = {}
         for access in strong:
-            by_place.setdefault(_place(access), []).append(access)
+            by_place.setdefault(access.place(), []).append(access)
         for access in strong:
             makers = [base for base in access.inputs[: len(access.mode.operands)] if _is_allocation(base)]
-            earlier = (node for node in makers + by_place[_place(access)] if since.has_run(node, access))
+            earlier = (node for node in makers + by_place[access.place()] if since.has_run(node, access))
             if any(_covers(node, access) for node in earlier):
                 access.barrier = Bits.ELIDED
 
@@ -65,11 +65,6 @@ class Z(BarrierSet):
 def _is_allocation(node: MachNode) -> bool:
     """Once expanded, an allocation is where its fast and slow paths meet."""
     return type(node) is MachPhi and any(type(source) is MachCallAllocator for source in node.inputs)
-
-
-def _place(access: Access) -> Hashable:
-    mode = access.mode
-    return mode.offset, mode.symbol, *access.inputs[: len(mode.operands)]
 
 
 def _covers(earlier: MachNode, later: Access) -> bool:

@@ -1,5 +1,6 @@
 """Tests set the flags for the Mach node that holds them. No flags are live between two Mach nodes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lab.compiler.backend.asm import assembler as x86
@@ -7,12 +8,16 @@ from lab.compiler.backend.asm.assembler import CMP, EQUAL, Immediate, Label, Mem
 from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.mach import MachNode, size_of
 from lab.compiler.backend.x86.floats import compare_floats
+from lab.compiler.backend.x86.memory import MayReadMemory
 from lab.compiler.ir.node import SUFFIX, Node
 from lab.compiler.model.abi import HEAP, SCRATCH, Symbol, is_float
 from lab.compiler.model.classes import Klass
 from lab.compiler.model.layout import CLASS_ID
 
 _CONDITIONS = {"eq": EQUAL, "lt": x86.LESS, "ult": x86.BELOW, "gt": x86.GREATER, "ugt": x86.ABOVE}
+
+MIRRORED = {"eq": "eq", "lt": "gt", "gt": "lt", "ult": "ugt", "ugt": "ult"}
+"""The relation that holds when the operands are exchanged."""
 
 
 @dataclass
@@ -32,12 +37,12 @@ class CompareIntegers(Test):
     def __str__(self) -> str:
         return self.relation + (f" {self.number.symbol or self.number.value}" if self.number else "")
 
-    def emit(self, asm: Writer, registers: list[int]) -> int:
-        size = size_of(self.operands[0].kind)
-        if self.number == (0, None):
-            asm.test(registers[0], registers[0], size)
+    def emit(self, asm: Writer, registers: Sequence[int | Memory]) -> int:
+        left, size = registers[0], size_of(self.operands[0].kind)
+        if self.number == (0, None) and isinstance(left, int):
+            asm.test(left, left, size)
         else:
-            asm.arithmetic(CMP, registers[0], self.number or registers[1], size)
+            asm.arithmetic(CMP, left, self.number or registers[1], size)
         return _CONDITIONS[self.relation]
 
 
@@ -123,19 +128,70 @@ class FitsArray(Test):
         return EQUAL
 
 
-class SetCondition(MachNode):
+class Testing(MayReadMemory):
+    """Its operands are those of its test."""
+
+    test: Test
+
+    @property
+    def can_read_memory(self) -> bool:
+        return type(self.test) is CompareIntegers
+
+    @property
+    def can_swap(self) -> bool:
+        return type(self.test) is CompareIntegers and not (self.test.number or self.source)
+
+    def swap_operands(self) -> bool:
+        if is_swapped := super().swap_operands():
+            assert isinstance(self.test, CompareIntegers)
+            self.test.relation = MIRRORED[self.test.relation]
+        return is_swapped
+
+    def operands_text(self) -> str:
+        return str(self.test)
+
+    def set_flags(self, asm: Writer) -> int:
+        """Return the condition code that means true."""
+        if isinstance(self.test, CompareIntegers):
+            return self.test.emit(asm, self.places(asm))
+        return self.test.emit(asm, self.registers)
+
+
+class SetCondition(Testing):
     mnemonic = "setCon"
 
     def __init__(self, test: Test) -> None:
         super().__init__("I", *test.operands)
         self.test = test
 
+    def emit(self, asm: Writer) -> None:
+        asm.set_if(self.set_flags(asm), self.result)
+        asm.op(0x0FB6, self.result, self.result, 1)
+
+
+class ConditionalMove(MachNode):
+    """Operands: the value that is kept, the one that may replace it, then those of the test."""
+
+    is_two_address = True
+    can_swap = True
+
+    def __init__(self, mnemonic: str, test: Test, otherwise: Node, chosen: Node) -> None:
+        super().__init__(chosen.kind, otherwise, chosen, *test.operands)
+        self.mnemonic = f"{mnemonic}{SUFFIX[self.kind]}_rReg"
+        self.test, self.moves_on = test, True
+
+    def swap_operands(self) -> bool:
+        self.moves_on = not self.moves_on
+        return super().swap_operands()
+
     def operands_text(self) -> str:
-        return str(self.test)
+        return f"{'if' if self.moves_on else 'unless'} {self.test}"
 
     def emit(self, asm: Writer) -> None:
-        asm.set_if(self.test.emit(asm, self.registers), self.result)
-        asm.op(0x0FB6, self.result, self.result, 1)
+        kept, other, *tested = self.registers
+        condition = self.test.emit(asm, tested)
+        asm.move(self.result, kept, self.size)
+        asm.move_if(condition if self.moves_on else condition ^ 1, self.result, other, self.size)
 
 
 class ThreeWayCompare(MachNode):

@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from lab.compiler.backend.asm.assembler import Memory, in_arena
+from lab.compiler.backend.asm.assembler import ABOVE_EQUAL, CMP, LESS, Immediate, Memory, in_arena
 from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.debug_info import TrapState
 from lab.compiler.backend.mach import MachNode
-from lab.compiler.backend.x86.conditions import Test
+from lab.compiler.backend.x86.conditions import Test, Testing
+from lab.compiler.ir.control import Jump
 from lab.compiler.ir.memory import Call
 from lab.compiler.ir.node import Node
 from lab.compiler.ir.state import VirtualObject
@@ -27,7 +28,7 @@ class Arrival(MachNode):
         self.mnemonic, self.fixed_output = mnemonic, register
 
 
-class Branch(MachNode):
+class Branch(Testing):
     mnemonic = "jmpCon"
     ends_block = True
 
@@ -35,16 +36,39 @@ class Branch(MachNode):
         super().__init__("V", *test.operands)
         self.test = test
 
-    def operands_text(self) -> str:
-        return str(self.test)
-
     def emit(self, asm: Writer) -> None:
-        condition = self.test.emit(asm, self.registers)
+        condition = self.set_flags(asm)
         otherwise, taken = asm.successors
         if taken is asm.following:
             condition, taken, otherwise = condition ^ 1, otherwise, taken
         asm.jump(taken, condition)
         asm.go_to(otherwise)
+
+
+class TableJump(MachNode):
+    mnemonic = "jumpXtnd"
+    ends_block = True
+
+    def __init__(self, jump: Jump) -> None:
+        super().__init__("V", jump.inputs[1])
+        self.jump = jump
+
+    def operands_text(self) -> str:
+        return self.jump.details()
+
+    def emit(self, asm: Writer) -> None:
+        jump, index = self.jump, self.registers[0]
+        labels = {case.number: label for case, label in zip(jump.cases(), asm.successors, strict=True)}
+        outside = jump.below if jump.above is None else jump.above
+        if jump.below is not None and jump.below != outside:
+            asm.arithmetic(CMP, index, Immediate(jump.low))
+            asm.jump(labels[jump.below], LESS)
+        if jump.low:
+            asm.op(0x8D, index := abi.SCRATCH, Memory(self.registers[0], offset=-jump.low))
+        if outside is not None:
+            asm.arithmetic(CMP, index, Immediate(len(jump.table)))
+            asm.jump(labels[outside], ABOVE_EQUAL)
+        asm.jump_through([labels[number] for number in jump.table], index)
 
 
 class Trapping(MachNode):
@@ -70,7 +94,7 @@ class MachTrap(Trapping):
         self.trap(asm)
 
 
-class MachGuard(Trapping):
+class MachGuard(Trapping, Testing):
     mnemonic = "guard"
 
     def __init__(self, state: TrapState, test: Test, expected: bool) -> None:
@@ -81,7 +105,7 @@ class MachGuard(Trapping):
         return f"{super().operands_text()} {'unless' if self.expected else 'if'} {self.test}"
 
     def emit(self, asm: Writer) -> None:
-        asm.jump(asm.stub(partial(self.trap, asm)), self.test.emit(asm, self.registers) ^ self.expected)
+        asm.jump(asm.stub(partial(self.trap, asm)), self.set_flags(asm) ^ self.expected)
 
 
 class MachCallAllocator(Trapping):

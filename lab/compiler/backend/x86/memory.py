@@ -1,8 +1,9 @@
 """Instructions that read and write the arena."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from lab.compiler.backend.asm.assembler import ADD, EQUAL, Immediate, Memory, in_arena
+from lab.compiler.backend.asm.assembler import ADD, EQUAL, GROUP, Immediate, Memory, in_arena
 from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.mach import MachNode
 from lab.compiler.backend.x86.moves import copy
@@ -24,6 +25,8 @@ class AddressMode:
     symbol: Symbol | None = None
     operands: list[Node] = field(default_factory=list)
     index_is_in_bytes: bool = False
+    is_decoded: bool = False
+    """Whether the first operand is the array's address, and not its offset in the arena."""
 
     @property
     def scale(self) -> int:
@@ -33,8 +36,10 @@ class AddressMode:
         """`registers` start with those of the operands."""
         if len(self.operands) < 2:
             return in_arena(self.offset, registers[0] if self.operands else None, self.symbol)
-        asm.op(0x8D, SCRATCH, in_arena(0, registers[0]), 8)
-        return Memory(SCRATCH, registers[1], self.scale, self.offset)
+        base = registers[0]
+        if not self.is_decoded:
+            asm.op(0x8D, base := SCRATCH, in_arena(0, registers[0]), 8)
+        return Memory(base, registers[1], self.scale, self.offset)
 
     def emit_offset(self, asm: Writer, registers: list[int]) -> None:
         """Put the place's offset in the arena into the scratch register."""
@@ -56,6 +61,15 @@ class Access(MachNode):
     def operands_text(self) -> str:
         return self.label
 
+    @property
+    def is_element(self) -> bool:
+        """Whether its first operands are an array and an index that is known to be in range."""
+        return len(self.mode.operands) == 2 and not self.mode.index_is_in_bytes
+
+    def place(self) -> Hashable:
+        mode = self.mode
+        return mode.offset, mode.symbol, *self.inputs[: len(mode.operands)]
+
     def peek(self, asm: Writer) -> int:
         """Read the reference that is about to be overwritten, and return its register."""
         asm.move(SCRATCH, self.mode.emit(asm, self.registers))
@@ -72,6 +86,41 @@ class MachLoad(Access):
             asm.op(opcode, self.result, place)
         else:
             copy(asm, self.result, place, self.size)
+
+
+class MayReadMemory(MachNode):
+    """Its last operand may be in memory. The operands of that address then take its place."""
+
+    source: MachLoad | None = None
+
+    @property
+    def can_read_memory(self) -> bool:
+        raise NotImplementedError
+
+    def read_from(self, load: MachLoad) -> None:
+        self.source, self.is_commutative = load, False
+
+    def details(self) -> str:
+        return super().details() + (f" reads {self.source.label or 'length'}" if self.source else "")
+
+    def places(self, asm: Writer) -> list[int | Memory]:
+        """Where each operand is. This may use the scratch register."""
+        if not self.source:
+            return [*self.registers]
+        own = len(self.registers) - len(self.source.mode.operands)
+        return [*self.registers[:own], self.source.mode.emit(asm, self.registers[own:])]
+
+
+class DecodeReference(MachNode):
+    """An object's address. Nothing is ever moved, so it may be kept across a safepoint."""
+
+    mnemonic = "decodeHeapOop"
+
+    def __init__(self, reference: Node) -> None:
+        super().__init__("J", reference)
+
+    def emit(self, asm: Writer) -> None:
+        asm.op(0x8D, self.result, in_arena(0, self.registers[0]), 8)
 
 
 class MachStore(Access):
@@ -126,13 +175,16 @@ class CompareAndSwap(Access):
             asm.op(0x0FB6, RAX, RAX, 1)
 
 
-class AddToMemory(Access):
-    def __init__(self, label: str, mode: AddressMode, amount: int) -> None:
-        super().__init__("addI_mem_imm", "V", label, mode)
-        self.amount = amount
+class UpdateMemory(Access):
+    def __init__(self, operation: str, label: str, mode: AddressMode, value: Node | Immediate) -> None:
+        self.number = value if isinstance(value, Immediate) else None
+        mnemonic = f"{operation}{SUFFIX[mode.letter]}_mem_{'imm' if self.number else 'rReg'}"
+        super().__init__(mnemonic, "V", label, mode, *([] if isinstance(value, Immediate) else [value]))
+        self.operation = operation
 
     def emit(self, asm: Writer) -> None:
-        asm.arithmetic(ADD, self.mode.emit(asm, self.registers), Immediate(self.amount))
+        place, size = self.mode.emit(asm, self.registers), SIZE_OF[self.mode.letter]
+        asm.arithmetic(GROUP[self.operation], place, self.number or self.registers[-1], size)
 
 
 class MachMemBar(MachNode):

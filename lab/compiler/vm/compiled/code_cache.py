@@ -48,12 +48,22 @@ class CodeCache:
     def install(self, new: Installed) -> None:
         code = bytearray(new.code.code)
         new.counters = self.vm.heap.reserve(8 * len(new.code.instruction_counts))
+        jump_tables: dict[int, tuple[int, ...]] = {}
         for offset, symbol in new.code.relocations:
-            number = new.counters + 8 * symbol.target if symbol.kind == "counter" else self.resolve(symbol)
+            if symbol.kind == "cases":
+                number = self.vm.heap.reserve(8 * len(symbol.target))
+                jump_tables[number] = symbol.target
+            elif symbol.kind == "counter":
+                number = new.counters + 8 * symbol.target
+            else:
+                number = self.resolve(symbol)
             code[offset : offset + 4] = (
                 int.from_bytes(code[offset : offset + 4], "little") + number
             ).to_bytes(4, "little")
         new.entry = self.processor.install(bytes(code))
+        for table, cases in jump_tables.items():
+            for index, offset in enumerate(cases):
+                self.processor.set_cell(table + 8 * index, new.entry + offset)
         self.sites |= {new.entry + offset: (site, new) for offset, site in new.code.sites.items()}
         self.installed.append(new)
         self.current[new.method, new.osr_bci] = new

@@ -9,9 +9,10 @@ import mmap
 import os
 import platform
 import struct
+from functools import cache
 from typing import Any
 
-from lab.compiler.backend.asm.assembler import Assembler, in_arena
+from lab.compiler.backend.asm.assembler import Assembler, Immediate, in_arena
 from lab.compiler.backend.x86.moves import copy
 from lab.compiler.model import abi
 from lab.compiler.vm.heap import Heap
@@ -24,10 +25,32 @@ _HOST_SAVES = (abi.RBX, abi.RBP, abi.R12, abi.R13, abi.R14, abi.R15)
 _SAVED = [register for register in range(abi.FLOAT_SCRATCH) if register not in (abi.HEAP, abi.SCRATCH)]
 _READ = {kind: struct.Struct("<" + form) for kind, form in zip("IJFDA", "iqfdI", strict=True)}
 _WORD = struct.Struct("<Q")
+_POPCNT = 1 << 23
 
 
 def can_run_compiled_code() -> bool:
-    return os.name == "posix" and platform.machine().lower() in ("x86_64", "amd64")
+    """Code is the same on every host. Beyond the first x86-64, it needs only `popcnt`."""
+    is_x86 = os.name == "posix" and platform.machine().lower() in ("x86_64", "amd64")
+    return is_x86 and bool(_features() & _POPCNT)
+
+
+@cache
+def _features() -> int:
+    """What `cpuid` leaves in ecx for leaf 1."""
+    asm = Assembler()
+    asm.op(0xFF, 6, abi.RBX)
+    asm.move_number(abi.RAX, Immediate(1))
+    asm.raw(b"\x0f\xa2")
+    asm.move(abi.RAX, abi.RCX)
+    asm.op(0x8F, 0, abi.RBX)
+    asm.raw(b"\xc3")
+    with _executable(mmap.PAGESIZE) as memory:
+        memory.write(asm.link().code)
+        return int(ctypes.CFUNCTYPE(ctypes.c_uint32)(_address_of(memory))())
+
+
+def _executable(size: int) -> mmap.mmap:
+    return mmap.mmap(-1, size, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC)
 
 
 def _address_of(memory: mmap.mmap) -> int:
@@ -37,9 +60,7 @@ def _address_of(memory: mmap.mmap) -> int:
 class Processor:
     def __init__(self, heap: Heap) -> None:
         self._arena = heap.arena
-        self._code = mmap.mmap(
-            -1, CODE_SIZE, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC
-        )
+        self._code = _executable(CODE_SIZE)
         self._stack = mmap.mmap(-1, STACK_SIZE, mmap.MAP_PRIVATE)
         self._heap_base, self._code_base, self._stack_base = map(
             _address_of, (self._arena, self._code, self._stack)

@@ -41,7 +41,7 @@ class Branches {
     @Test
     @Warmup(0)
     @Arguments(values = Argument.NUMBER_42)
-    @IR(failOn = IRNode.UNSTABLE_IF_TRAP, counts = {IRNode.IF, "1"})
+    @IR(failOn = IRNode.UNSTABLE_IF_TRAP, counts = {IRNode.IF, "1"}, phase = CompilePhase.ITER_GVN2)
     static int nothingIsPrunedWithoutAProfile(int x) { return x < 0 ? x * x : x; }
 
     int round;

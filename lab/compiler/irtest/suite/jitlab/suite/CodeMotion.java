@@ -25,7 +25,7 @@ class CodeMotion {
     }
 
     @Test
-    @IR(counts = {IRNode.MACH_NODE_IN_LOOP, "loadI", "1"})
+    @IR(counts = {IRNode.MACH_NODE_IN_LOOP, "loadI", "1"}, phase = CompilePhase.GLOBAL_CODE_MOTION)
     int aLoadStaysBelowAStoreInTheLoop(int count, CodeMotion other) {
         int sum = 0;
         for (int i = 0; i < count; i++) {
