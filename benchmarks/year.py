@@ -9,22 +9,29 @@ from sqlalchemy import func, select, text
 
 from benchmarks import nightlies
 from benchmarks.harness import empty_lab, row, timed
+from lab.analysis.series import recent_detection
 from lab.service.nightly import schedules
 from lab.service.ops import accounts
+from lab.service.results import comparisons
 from lab.store.database import engine, migrate, transaction
-from lab.web.app import create_app
+from lab.store.models import Job
+from lab.store.recent import recent
+from lab.web.app import RECENT_BYTES, create_app
 from tests.servers import postgres_server
 
 REQUESTS = 5
-# These serve files, or need a secret.
+# These serve files, or need a secret, or a program that a worker has run.
 NOT_PAGES = (
     "/api/",
     "/static/",
     "/bootstrap/",
     "/plotly/",
+    "/swagger-ui/",
     "/welcome/",
     "/metrics",
     "/jobs/<int:job_id>/diff",
+    "/jobs/<int:job_id>/baseline-diff",
+    "/jobs/<int:job_id>/compiled",
 )
 
 
@@ -49,32 +56,51 @@ def measure(case: str) -> None:
         admin = accounts.admin(session)
         secret = accounts.begin_sign_in(session, admin)
     app = create_app()
+    for template in app.jinja_env.list_templates():
+        app.jinja_env.get_template(template)
     browser = app.test_client()
     with browser.session_transaction() as cookie:
         cookie["sign_in"] = secret
-    times = {}
+    times, cold = {}, {}
+    print(*(f"{each:>10}" for each in ("ms", "first", "CPU ms", "first", "KB")))
     for address in addresses(app, case):
-        taken = []
+        recent.reset(RECENT_BYTES)
+        recent_detection.cache_clear()
+        taken, used = [], []
         for _ in range(REQUESTS):
             with timed() as seconds:
                 page = browser.get(address, follow_redirects=True)
             assert page.status_code == 200, (address, page.status)
             taken.append(1000 * seconds.wall)
-        times[address] = median(taken)
-        print(f"  {median(taken):5.0f} ms {len(page.data) / 1000:7,.0f} KB  {address[:70]}", flush=True)
+            used.append(1000 * seconds.cpu)
+        times[address], cold[address] = median(taken), taken[0]
+        figures = (
+            f"{each:10.0f}"
+            for each in (median(taken), taken[0], median(used), used[0], len(page.data) / 1000)
+        )
+        print(*figures, address[:70], flush=True)
     pages = [address for address in times if not address.endswith("changes.csv")]  # It holds every change.
     slowest = max(pages, key=times.__getitem__)
-    row(f"The slowest of {len(pages)} pages", times[slowest], "ms", most=300, beside=slowest)
+    row(f"The slowest of {len(pages)} pages", times[slowest], "ms", most=100, beside=slowest)
+    slowest = max(pages, key=cold.__getitem__)
+    print(f"  With nothing unpacked yet: {cold[slowest]:.0f} ms, {slowest}")
     row("The database", size / 1e9, "GB", most=2)
 
 
 def addresses(app: Flask, case: str) -> list[str]:
     """Each route, and the other views of the job that changed the most methods."""
     job = nightlies.SWEEPING_JOB
-    values = {"job_id": job, "schedule_id": 1, "name": nightlies.NAME, "corpus": nightlies.NAME}
+    with transaction() as session:
+        [comparison] = session.get_one(Job, job).comparisons
+        [worst] = comparisons.changes(comparison, size=1).items
+    values = {"job_id": job, "run_id": comparison.candidate_id, "schedule_id": 1}
+    values |= {"name": nightlies.NAME, "corpus": nightlies.NAME}
     special = {
         "results.case": f"/jobs/{job}/case?{urlencode({'name': case})}",
+        "shrinks.show": f"/jobs/{job}/shrink?{urlencode({'name': worst.case})}",
         "history.export": f"/history/{nightlies.HISTORY}/{nightlies.NAME}.csv",
+        "cases.of_history": f"/history/{nightlies.HISTORY}/{nightlies.NAME}/cases",
+        "search.index": "/search?q=buffer",
     }
     routes = [
         special.get(rule.endpoint) or rule.build(values, append_unknown=False)[1]
@@ -82,4 +108,10 @@ def addresses(app: Flask, case: str) -> list[str]:
         if "GET" in rule.methods and not rule.rule.startswith(NOT_PAGES)
     ]
     views = ("page=500", "metric=code_size", "search=buffer", "order=case", "order=change&reverse")
-    return [*routes, f"/jobs/{job + 1}", *(f"/jobs/{job}?{view}" for view in views)]
+    lists = ("search=buffer", "order=code_size&reverse")
+    return [
+        *routes,
+        f"/jobs/{job + 1}",
+        *(f"/jobs/{job}?{view}" for view in views),
+        *(f"/jobs/{job}/cases?{view}" for view in lists),
+    ]

@@ -34,14 +34,31 @@ def redis():
 
 
 @pytest.fixture(scope="module")
-def chromium():
+def playwright():
     """For one module only, since a process can run only one Playwright at a time."""
     from playwright.sync_api import expect, sync_playwright
 
-    program = require(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium is not installed")
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def chromium(playwright):
+    program = require(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium is not installed")
+    return playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright):
+    """Over WebDriver BiDi, since Playwright's usual protocol needs its own patched build."""
+    program = require(shutil.which("firefox") or shutil.which("firefox-esr"), "Firefox is not installed")
+    offline = {"network.dns.disabled": True, "network.proxy.type": 0}
+    wishes = offline | {"dom.confirm_repost.testing.always_accept": True}
+    with playwright.firefox.launch(
+        channel="moz-firefox", executable_path=program, firefox_user_prefs=wishes
+    ) as browser:
+        yield browser
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,7 +1,7 @@
 """Cases and their results."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 OK = "ok"
@@ -41,10 +41,7 @@ class CaseResult:
 
     def as_row(self) -> dict[str, object]:
         """For JSON, without its parts. `dataclasses.asdict` copies deeply, and takes thirty times as long."""
-        left_out = (
-            {"parts"} if self.program_hash else {"parts", "program_hash"}
-        )  # Imports are known by their rows.
-        return {name: getattr(self, name) for name in self.__slots__ if name not in left_out}
+        return {name: getattr(self, name) for name in self.__slots__ if name != "parts"}
 
     def runs_as(self, other: "CaseResult") -> bool:
         """Whether two programs are provably the same code."""
@@ -59,12 +56,21 @@ def finder(text: str) -> Callable[[str], object]:
 
     Java's spelling works too: `java.util.Map.Entry::getKey` finds `java/util/Map$Entry.getKey()`.
     """
+    search = _pattern(text).search
+    return lambda name: search(name.lower())
+
+
+def are_found(text: str, names: Iterable[str]) -> Iterator[object]:
+    """What `finder` says of each, in half the time."""
+    return map(_pattern(text).search, map(str.lower, names))
+
+
+def _pattern(text: str) -> re.Pattern[str]:
     first, *rest = (
         "".join(_SPELLINGS.get(token) or re.escape(token) for token in re.findall("::|.", part, re.DOTALL))
         for part in text.strip().lower().strip("*").split("*")
     )
-    search = re.compile(first + "".join(f"(?>.*?{part})" for part in rest), re.DOTALL).search
-    return lambda name: search(name.lower())
+    return re.compile(first + "".join(f"(?>.*?{part})" for part in rest), re.DOTALL)
 
 
 def matcher(glob: str | None) -> Callable[[str], bool]:

@@ -155,6 +155,8 @@ def _lost(metrics: Iterable[Metric]) -> str:
 def _judge_metric(metric: Metric, pairs: Sequence[Pair]) -> tuple[MetricSummary, list[Change]]:
     if metric.ignores_same_code:
         pairs = [(a, a if _is_same_code(a, b) else b) for a, b in pairs]
+    if metric.kind == "noisy":
+        return _beyond_noise(metric, pairs)
     moved = list(_moved(metric, pairs)) if metric.kind != "timed" else []
     summary = _summarize(metric, pairs, moved)
     if metric.may_buy_speed and summary.verdict is Verdict.REGRESSION:
@@ -165,7 +167,7 @@ def _judge_metric(metric: Metric, pairs: Sequence[Pair]) -> tuple[MetricSummary,
         and trades.interprets_more(pairs)
     ):
         return replace(summary, verdict=Verdict.INCONCLUSIVE), moved
-    return _beyond_noise(summary, pairs, moved) if metric.kind == "noisy" else (summary, moved)
+    return summary, moved
 
 
 def _is_same_code(before: CaseResult, after: CaseResult) -> bool:
@@ -209,27 +211,29 @@ def _less_trades(
     return replace(summary, verdict=Verdict.UNCHANGED, regressed=0, traded=len(traded)), rows
 
 
-def _beyond_noise(
-    as_if_exact: MetricSummary, pairs: Sequence[Pair], moved: Sequence[Change]
-) -> tuple[MetricSummary, list[Change]]:
+def _beyond_noise(metric: Metric, pairs: Sequence[Pair]) -> tuple[MetricSummary, list[Change]]:
     """Keep of a noisy metric's differences only those that its samples bear out."""
-    metric = as_if_exact.metric
-    tested = [(a, b) for a, b in pairs if not (metric.ignores_same_code and _is_same_code(a, b))]
-    taken = {b.case: (a.samples_of(metric.name), b.samples_of(metric.name)) for a, b in tested}
-    p = samples.p_values(list(taken.values()))
-    discovered = set(compress(taken, samples.discoveries(p)))
-    real = [change for change in moved if change.case in discovered]
-    verdicts = {change.verdict if change.case in discovered else _doubted(change.verdict) for change in moved}
-    total = total_verdict(metric, as_if_exact.base.value, as_if_exact.candidate.value)
-    shift = samples.shift_of_sum(list(taken.values()))
-    is_borne_out = shift * ((as_if_exact.candidate.value or 0) - (as_if_exact.base.value or 0)) > 0
+    name = metric.name
+    tested = [(a, b) for a, b in pairs if not _is_same_code(a, b)] if metric.ignores_same_code else pairs
+    taken = [(a.samples_of(name), b.samples_of(name)) for a, b in tested]
+    p = samples.p_values(taken)
+    is_real = samples.discoveries(p)
+    real = [*_moved(metric, compress(tested, is_real.tolist()))]
+    doubted = compress(tested, (~is_real).tolist())
+    as_if_exact = {case_verdict(metric, a.metrics.get(name), b.metrics.get(name)) for a, b in doubted}
+    verdicts = {change.verdict for change in real} | {*map(_doubted, as_if_exact)}
+    summary = _summarize(metric, pairs, real)
+    base, candidate = summary.base.value, summary.candidate.value
+    total = total_verdict(metric, base, candidate)
+    rise = (candidate or 0) - (base or 0)
+    is_borne_out = total is Verdict.UNCHANGED or samples.shift_of_sum(taken) * rise > 0
     verdicts.add(total if is_borne_out else _doubted(total))
-    if any(map(isnan, p)):
+    if any(map(isnan, p.tolist())):
         verdicts.add(Verdict.INCONCLUSIVE)
     verdict = overall(verdicts)
     if verdict is Verdict.UNCHANGED and Verdict.INCONCLUSIVE in verdicts:
         verdict = Verdict.INCONCLUSIVE
-    return replace(_summarize(metric, pairs, real), verdict=verdict), real
+    return replace(summary, verdict=verdict), real
 
 
 def _doubted(verdict: Verdict) -> Verdict:

@@ -63,7 +63,7 @@ def uncompared(
     """Every case on one side only or failing on both, gravest first. One that newly fails is a `Change`."""
     rows = [
         Uncompared(name, why)
-        for name in base.keys() | candidate.keys()
+        for name in {**base, **candidate}
         if (why := _why(base.get(name), candidate.get(name), same_cases))
     ]
     order = list(GapKind)
@@ -97,6 +97,9 @@ def overlap(
     name: str, old: Metric | None, new: Metric | None, pairs: Sequence[Pair], loss: Verdict
 ) -> Overlap:
     """`old` and `new` are each side's declaration of the metric, and `loss` is the verdict on losing it."""
+    is_plain = old and new and old.unit == new.unit and not (old.parts or new.parts or old.given)
+    if is_plain and all(name in before.metrics and name in after.metrics for before, after in pairs):
+        return Overlap([*pairs], [], [])
     units = (old.unit, new.unit) if old and new and old.unit != new.unit else None
     both, lost, rescaled, gained, unlike = (list[Pair]() for _ in range(5))
     is_owed = not ((declared := new or old) and declared.is_optional)

@@ -6,6 +6,7 @@ A case may report any other number too. That is stored and shown, and gets no ve
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, fsum, inf, log
+from operator import itemgetter
 from typing import Literal
 
 JudgedBy = Literal["count", "pairs", "nothing"]
@@ -17,7 +18,10 @@ PEAK = "peak_frequency"  # That of a method's hottest block.
 
 def significant(value: float) -> float:
     """Twelve digits, so that the last bits of a float never make two machines disagree."""
-    return int(value) if float(value).is_integer() else float(f"{value:.12g}")
+    if float(value).is_integer():
+        return int(value)
+    is_short = -1e6 < value < 1e6 and round(value * 1e6) / 1e6 == value  # Quicker to see than to format.
+    return float(value if is_short else f"{value:.12g}")
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ class Metric:
         if self.aggregate == "geomean":
             return Total(fsum(log(max(case[self.name], 1)) for case in cases), len(cases), is_logarithm=True)
         if self.parts is None:
-            amount = fsum(case[self.name] for case in cases)
+            amount = fsum(map(itemgetter(self.name), cases))
             return Total(amount, len(cases) if self.aggregate == "mean" else None)
         top, bottom = self.parts
         amount = fsum(case[top] * (case[bottom] if self.aggregate == "mean" else 1) for case in cases)

@@ -69,7 +69,7 @@ def _moments_of_sum(side: Sequence[Sequence[float]]) -> Numbers:
 def _moments(side: Sequence[Sequence[float]]) -> Numbers:
     """Three rows: each case's mean, standard deviation and count."""
     counts = np.fromiter(map(len, side), dtype=np.intp)
-    values = np.fromiter(chain.from_iterable(side), dtype=np.float64)
+    values = np.fromiter(chain.from_iterable(side), dtype=np.float64, count=counts.sum())
     starts = counts.cumsum() - counts
     # Measured from its first sample, a constant case has a deviation of exactly 0.
     offsets = values - values[starts].repeat(counts)

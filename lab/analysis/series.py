@@ -2,12 +2,16 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from lab.analysis.changepoints import detect
 from lab.analysis.metrics import Metric, significant
 from lab.analysis.summary import Summary
 from lab.analysis.verdicts import is_below_floor
+
+# A page that is left open asks for the same series every few seconds.
+recent_detection = lru_cache(maxsize=128)(detect)
 
 
 class Reading(NamedTuple):
@@ -67,13 +71,10 @@ def chained(metric: str, readings: Sequence[Reading], links: Sequence[Link]) -> 
         series.append(start)
         levels.append(level)
         places[reading.run] = index
-    ends = {start: index for index, start in enumerate(series)}
+    ends = {start: (level, it.value) for it, start, level in zip(readings, series, levels, strict=True)}
     return [
-        reading._replace(
-            value=significant(_moved(level, levels[ends[start]], readings[ends[start]].value)),
-            measured=(reading.measured, start),
-        )
-        for reading, start, level in zip(readings, series, levels, strict=True)
+        Reading(significant(_moved(level, *ends[start])), it.run, (it.measured, start), it.cpu)
+        for it, start, level in zip(readings, series, levels, strict=True)
     ]
 
 
@@ -81,8 +82,8 @@ def shifts(metric: Metric, readings: Sequence[Reading]) -> list[Shift]:
     """The steps and drifts past the metric's tolerance, oldest first."""
     found = []
     for indexes in _series(metric, readings):
-        values = [readings[index].value for index in indexes]
-        detection = detect(values, metric.run_tolerance, exact=metric.kind == "exact")
+        values = tuple(readings[index].value for index in indexes)
+        detection = recent_detection(values, metric.run_tolerance, exact=metric.kind == "exact")
         found += [
             Shift(indexes[each.start - 1], indexes[each.end], each.before, each.after, each.start != each.end)
             for each in (*detection.steps, *detection.drifts)

@@ -17,6 +17,7 @@ from lab.store.models import (
     Token,
     User,
 )
+from lab.store.recent import recent
 
 __all__ = [
     "ACTIVE",
@@ -33,6 +34,7 @@ __all__ = [
     "Token",
     "User",
     "new_session",
+    "recent",
     "transaction",
     "utcnow",
 ]

@@ -1,6 +1,6 @@
 """Bytes stored once, under their SHA-256."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 
 from sqlalchemy import select
@@ -30,3 +30,7 @@ def put_all(session: Session, contents: Sequence[bytes]) -> list[str]:
 
 def read(session: Session, digest: str) -> bytes:
     return session.scalars(select(Blob.data).where(Blob.digest == digest)).one()
+
+
+def read_all(session: Session, digests: Iterable[str]) -> dict[str, bytes]:
+    return dict(iter(session.execute(select(Blob.digest, Blob.data).where(Blob.digest.in_({*digests})))))

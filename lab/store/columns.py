@@ -3,9 +3,12 @@
 import json
 import re
 import zlib
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+import orjson
+from pydantic_core import to_json
 from sqlalchemy import DateTime, Dialect, LargeBinary, Text, TypeDecorator
 
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(?P<lone>\\ud[89a-f]..)")
@@ -16,6 +19,9 @@ def utcnow() -> datetime:
 
 
 def pack(value: object) -> bytes:
+    with suppress(ValueError):  # The quick encoder refuses a lone surrogate, and lets a NaN pass.
+        if b"NaN" not in (text := to_json(value)) and b"Infinity" not in text:
+            return zlib.compress(text)
     return zlib.compress(json.dumps(value, separators=(",", ":"), allow_nan=False).encode())
 
 
@@ -25,10 +31,11 @@ def unpack(data: bytes) -> Any:
 
 def read_json(data: bytes | str) -> Any:
     """A lone surrogate comes back as an escape, since no page, terminal or URL could encode it."""
-    text = data if isinstance(data, str) else data.decode()
-    if "\\ud" in text:
-        text = _ESCAPE.sub(lambda found: f"\\{found[0]}" if found["lone"] else found[0], text)
-    return json.loads(text)
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:  # It refuses those, and infinity.
+        text = data if isinstance(data, str) else data.decode()
+        return json.loads(_ESCAPE.sub(lambda found: f"\\{found[0]}" if found["lone"] else found[0], text))
 
 
 class Instant(TypeDecorator[datetime]):

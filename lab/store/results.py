@@ -9,18 +9,23 @@ compresses well and lets a new metric in without a migration.
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
-from functools import cache
+from itertools import chain, groupby, repeat, starmap
+from operator import attrgetter, itemgetter
 from typing import Any
 
-from sqlalchemy import BigInteger, LargeBinary, func, insert, literal, select, type_coerce
+from sqlalchemy import BigInteger, LargeBinary, Row, func, insert, literal, select, type_coerce
 from sqlalchemy.orm import Session
 
 from lab.analysis.cases import CaseResult
 from lab.store import blobs
 from lab.store.columns import pack, unpack
 from lab.store.models import Blob, ResultPage, Run
+from lab.store.recent import recent
 
 _CASES_A_PAGE = 256
+_TO_FILL_A_PAGE = 4  # With that many cases for each page, hardly a page has none.
+_PACKED = type_coerce(ResultPage.columns, LargeBinary)
+_NAME = itemgetter(0)
 
 
 def save(session: Session, run: Run, results: Collection[CaseResult]) -> None:
@@ -28,7 +33,7 @@ def save(session: Session, run: Run, results: Collection[CaseResult]) -> None:
     run.statuses = dict(Counter(result.status for result in results))
     run.page_count = 1 << (len(results) // _CASES_A_PAGE).bit_length()
     pages: list[list[CaseResult]] = [[] for _ in range(run.page_count)]
-    for result in sorted(results, key=lambda result: result.case):
+    for result in sorted(results, key=attrgetter("case")):
         pages[spread(result.case) % run.page_count].append(result)
     digests = blobs.put_all(
         session, [pack([(r.case, r.kind, r.fingerprint) for r in page]) for page in pages]
@@ -46,17 +51,21 @@ def load(session: Session, run_id: int) -> dict[str, CaseResult]:
 
 def each(session: Session, run_id: int, only: Set[str] | None = None) -> Iterator[CaseResult]:
     """The pages are read at once. Each is unpacked in its turn, which may be after the transaction."""
-    packed = type_coerce(ResultPage.columns, LargeBinary)
-    pages = select(Blob.data, packed).join_from(ResultPage, Blob).where(ResultPage.run_id == run_id)
-    if only is not None and (count := session.get_one(Run, run_id).page_count):
-        pages = pages.where(ResultPage.number.in_({spread(case) % count for case in only}))
-    unpacked = ((unpack(cases), unpack(columns)) for cases, columns in session.execute(pages).all())
-    return (
-        _result(identity, columns, row)
-        for cases, columns in unpacked
-        for row, identity in enumerate(cases)
-        if only is None or identity[0] in only
-    )
+    pages = _pages(session, run_id, only)
+    return (result for cases, columns in pages for result in _results(cases, columns, only))
+
+
+def field(
+    session: Session, run_id: int, metric: str | None, cases: Collection[str]
+) -> Iterator[tuple[str, Any]]:
+    """A metric, or with None the status, of those cases and of some others. None stands for no value."""
+
+    def of_page(identities: bytes, columns: bytes) -> Iterator[tuple[str, Any]]:
+        page = recent.unpack(columns)
+        column = page["status"] if metric is None else page["metrics"].get(metric, repeat(None))
+        return zip(map(_NAME, recent.unpack(identities)), column, strict=False)
+
+    return chain.from_iterable(starmap(of_page, _pages(session, run_id, cases)))
 
 
 def names(session: Session, run_ids: Iterable[int]) -> dict[str, int]:
@@ -68,23 +77,25 @@ def names(session: Session, run_ids: Iterable[int]) -> dict[str, int]:
         .subquery()
     )
     pages = select(Blob.data, newest.c.run_id).join(newest, Blob.digest == newest.c.cases_blob)
-    oldest_first = session.execute(pages.order_by(newest.c.run_id))
-    return {case: run_id for data, run_id in oldest_first for case, *_ in unpack(data)}
+    found: dict[str, int] = {}
+    for data, run_id in session.execute(pages.order_by(newest.c.run_id)):
+        found.update(zip(map(_NAME, recent.unpack(data)), repeat(run_id)))
+    return found
 
 
 def load_case(session: Session, case: str, run_ids: Iterable[int]) -> dict[int, CaseResult]:
     """One case's result in each of those runs that has it."""
     its_page = ResultPage.number == literal(spread(case), BigInteger) % Run.page_count
-    pages = select(Run.id, ResultPage.cases_blob, ResultPage.columns).join_from(Run, ResultPage)
-
-    @cache
-    def place(cases_blob: str) -> list[tuple[int, Sequence[str]]]:
-        return [(row, it) for row, it in enumerate(unpack(blobs.read(session, cases_blob))) if it[0] == case]
-
+    query = select(Run.id, ResultPage.cases_blob, _PACKED).join_from(Run, ResultPage)
+    pages = session.execute(query.where(Run.id.in_(run_ids), its_page)).all()
+    places = {
+        digest: [(row, it) for row, it in enumerate(recent.unpack(data)) if it[0] == case]
+        for digest, data in blobs.read_all(session, (page.cases_blob for page in pages)).items()
+    }
     return {
-        run_id: _result(identity, columns, row)
-        for run_id, cases_blob, columns in session.execute(pages.where(Run.id.in_(run_ids), its_page))
-        for row, identity in place(cases_blob)
+        run_id: _result(identity, recent.unpack(columns), row)
+        for run_id, cases_blob, columns in pages
+        for row, identity in places[cases_blob]
     }
 
 
@@ -92,15 +103,25 @@ def load_values(
     session: Session, run_ids: Iterable[int], metrics: Iterable[str]
 ) -> dict[str, dict[str, list[float]]]:
     """By metric and case, its values in those runs, newest first. Far quicker than to `load` each."""
-    pages = select(ResultPage.cases_blob, ResultPage.columns).where(ResultPage.run_id.in_(run_ids))
-    cases = cache(lambda digest: [case for case, *_ in unpack(blobs.read(session, digest))])
+    query = select(ResultPage.run_id, ResultPage.cases_blob, _PACKED).where(ResultPage.run_id.in_(run_ids))
+    # A streak is the pages of neighbouring runs that have the same cases.
+    streaks: list[tuple[str, list[dict[str, Any]]]] = []
+    growing: dict[str, list[dict[str, Any]]] = {}
+    for _, of_run in groupby(session.execute(query.order_by(ResultPage.run_id.desc())), itemgetter(0)):
+        before, growing = growing, {}
+        for _, cases_blob, columns in of_run:
+            pages = growing[cases_blob] = before.get(cases_blob, [])
+            if not pages:
+                streaks.append((cases_blob, pages))
+            pages.append(unpack(columns)["metrics"])
+    identities = blobs.read_all(session, (cases_blob for cases_blob, _ in streaks))
     found: dict[str, dict[str, list[float]]] = {metric: defaultdict(list) for metric in metrics}
-    for cases_blob, columns in session.execute(pages.order_by(ResultPage.run_id.desc())):
-        for metric in found.keys() & columns["metrics"].keys():
-            by_case = found[metric]
-            for case, value in zip(cases(cases_blob), columns["metrics"][metric], strict=True):
-                if value is not None:
-                    by_case[case].append(value)
+    for cases_blob, pages in streaks:
+        cases = [*map(_NAME, unpack(identities[cases_blob]))]
+        for metric, by_case in found.items():
+            rows = zip(*(page[metric] for page in pages if metric in page), strict=True)
+            for case, values in zip(cases, rows, strict=False):
+                by_case[case] += [it for it in values if it is not None] if None in values else values
     return found
 
 
@@ -109,7 +130,7 @@ def spread(case: str) -> int:
 
 
 def _columns(page: Sequence[CaseResult]) -> dict[str, Any]:
-    names = sorted({name for result in page for name in result.metrics})
+    names = sorted(set[str]().union(*(result.metrics for result in page)))
     return {
         "status": [result.status for result in page],
         "reason": [result.reason for result in page],
@@ -120,10 +141,43 @@ def _columns(page: Sequence[CaseResult]) -> dict[str, Any]:
     }
 
 
+def _pages(session: Session, run_id: int, cases: Collection[str] | None) -> Sequence[Row[bytes, bytes]]:
+    """Each one's cases and columns, still packed. With `cases`, it may leave out those that have none."""
+    pages = select(Blob.data, _PACKED).join_from(ResultPage, Blob).where(ResultPage.run_id == run_id)
+    if cases is not None and len(cases) < _TO_FILL_A_PAGE * (
+        count := session.get_one(Run, run_id).page_count
+    ):
+        pages = pages.where(ResultPage.number.in_({spread(case) % count for case in cases}))
+    return session.execute(pages).all()
+
+
+def _results(cases: bytes, columns: bytes, only: Set[str] | None) -> Iterable[CaseResult]:
+    if only is None:
+        return _whole(unpack(cases), unpack(columns))
+    page = recent.unpack(columns)
+    return (_result(it, page, row) for row, it in enumerate(recent.unpack(cases)) if it[0] in only)
+
+
+def _whole(identities: Sequence[Sequence[str]], columns: dict[str, Any]) -> list[CaseResult]:
+    """The `_result` of every row, in half the time."""
+    metrics: list[dict[str, float]] = [{} for _ in identities]
+    for name, column in columns["metrics"].items():
+        for its, value in zip(metrics, column, strict=True):
+            if value is not None:
+                its[name] = value
+    outcomes = columns["status"], columns["reason"], columns["code_hash"]
+    found = [*map(CaseResult, *zip(*identities, strict=True), *outcomes, metrics)]
+    for row, samples in columns["samples"].items():
+        found[int(row)].samples = samples
+    for row, program_hash in columns.get("program_hash", {}).items():
+        found[int(row)].program_hash = program_hash
+    return found
+
+
 def _result(identity: Sequence[str], columns: dict[str, Any], row: int) -> CaseResult:
     case, kind, fingerprint = identity
     metrics = {name: column[row] for name, column in columns["metrics"].items() if column[row] is not None}
     status, reason, code_hash = columns["status"][row], columns["reason"][row], columns["code_hash"][row]
-    samples = columns["samples"].get(str(row), {})
-    program_hash = columns["program_hash"].get(str(row)) if "program_hash" in columns else None
+    samples = columns["samples"].get(str(row), {}) if columns["samples"] else {}
+    program_hash = columns["program_hash"].get(str(row)) if columns.get("program_hash") else None
     return CaseResult(case, kind, fingerprint, status, reason, code_hash, metrics, samples, (), program_hash)

@@ -10,7 +10,11 @@ _SUMMARY = TypeAdapter(Summary)
 
 def read(comparison: Comparison) -> Summary:
     """Of one whose runs are done."""
-    return _SUMMARY.validate_python(comparison.summary)
+    return parse(comparison.summary)
+
+
+def parse(stored: object) -> Summary:
+    return _SUMMARY.validate_python(stored)
 
 
 def write(comparison: Comparison, summary: Summary) -> None:

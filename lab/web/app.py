@@ -11,6 +11,7 @@ from apiflask import APIFlask
 from flask import Blueprint
 from flask_bootstrap import Bootstrap5
 
+from lab.service.records import recent
 from lab.service.results.comparing import tune_collector
 from lab.settings import settings
 from lab.subjects.corpus.classpath import MAX_FILE_BYTES
@@ -38,6 +39,8 @@ from lab.web.pages import (
     users,
 )
 
+RECENT_BYTES = 20 * 2**20  # Room for the names and the differences of 55,000 cases.
+
 PAGES = (
     overview,
     jobs,
@@ -62,6 +65,7 @@ PAGES = (
 
 def create_app() -> APIFlask:
     tune_collector()
+    recent.reset(RECENT_BYTES)
     app = APIFlask(
         __name__,
         title="jitlab",

@@ -1,11 +1,13 @@
 """A metric over a history's patches, as data. static/charts.js draws it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import isclose
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
+import orjson
 from flask import url_for
 
 from lab.analysis.cases import CaseResult
@@ -29,11 +31,15 @@ class Step:
     gradual: bool = False
 
 
+class Caption(NamedTuple):
+    url: str
+    lines: list[str]
+
+
 @dataclass(frozen=True)
 class Chart:
     metric: Metric
-    corpus: str
-    links: Mapping[int, str]  # By job. A page's charts share them, since each is slow to make.
+    captions: Mapping[int, Caption]  # By job. A page's charts share them, since each is slow to make.
     points: Sequence[Point]
     readings: Sequence[Reading]
     is_of_totals: bool
@@ -77,12 +83,9 @@ class Chart:
         return " ".join(f"{100 * i / (len(values) - 1):.1f},{100 * y:.1f}" for i, y in enumerate(heights))
 
     @property
-    def data(self) -> dict[str, Any]:
-        return {
-            "unit": self.metric.unit,
-            "fromZero": self.from_zero,
-            "points": [self._point(i) for i in range(len(self.points))],
-        }
+    def json(self) -> str:
+        points = [self._point(i) for i in range(len(self.points))]
+        return orjson.dumps({"unit": self.metric.unit, "fromZero": self.from_zero, "points": points}).decode()
 
     @cached_property
     def _shifts(self) -> dict[int, Shift]:
@@ -108,20 +111,19 @@ class Chart:
 
     def _point(self, index: int) -> dict[str, Any]:
         point, reading = self.points[index], self.readings[index]
-        total = point.totals[self.metric.name] if self.is_of_totals else reading.value
-        is_scaled = not isclose(total, reading.value, rel_tol=1e-4)
+        metric, caption = self.metric, self.captions[point.job_id]
+        lines = [show(metric, reading.value)]
+        if self.is_of_totals and not isclose(total := point.totals[metric.name], reading.value, rel_tol=1e-4):
+            lines.append(f"Scaled to today's cases, from {show(metric, total)}")
+        lines += caption.lines
+        if metric.kind == "timed":
+            lines.append(point.cpu or "Several kinds of CPU")
         return {
             "job": point.job_id,
-            "url": self.links[point.job_id],
-            "value": self.values[index],
-            "series": str([reading.measured, self.metric.kind != "exact" and reading.cpu]),
-            "lines": [
-                show(self.metric, self.values[index]),
-                *([f"Scaled to today's cases, from {show(self.metric, total)}"] if is_scaled else []),
-                point.title[:70],
-                f"{point.at:%Y-%m-%d %H:%M %Z}, {self.corpus} v{point.corpus_version}",
-                *([point.cpu or "Several kinds of CPU"] if self.metric.kind == "timed" else []),
-            ],
+            "url": caption.url,
+            "value": float(reading.value),
+            "series": f"{reading.measured} {metric.kind != 'exact' and reading.cpu}",
+            "lines": lines,
             "step": self.steps.get(index),
         }
 
@@ -129,17 +131,28 @@ class Chart:
 def charts(corpus: str, series: Sequence[tuple[Point, CaseResult | None]]) -> list[Chart]:
     """One for each metric that has a value somewhere in the series: a case's, or with None the totals'."""
     found = []
-    links = {p.job_id: url_for("results.job", job_id=p.job_id, corpus=corpus) for p, _ in series}
+    captions = _captions(corpus, (point for point, _ in series))
     metrics = {name: metric for point, _ in series for name, metric in point.metrics.items()}
     for name, metric in tolerances.applied(db(), corpus, metrics).items():
         having = [(point, case) for point, case in series if name in (case.metrics if case else point.totals)]
         if points := [point for point, _ in having]:
             of_case = [point.reading(name, case) for point, case in having if case]
             found.append(
-                Chart(metric, corpus, links, points, of_case or history.readings(points, name), not of_case)
+                Chart(metric, captions, points, of_case or history.readings(points, name), not of_case)
             )
     return found
 
 
 def of_totals(corpus: str, points: Sequence[Point]) -> list[Chart]:
     return charts(corpus, [(point, None) for point in points])
+
+
+def _captions(corpus: str, points: Iterable[Point]) -> dict[int, Caption]:
+    jobs, query = url_for("jobs.index"), urlencode({"corpus": corpus})  # `url_for` is too slow for each.
+    return {
+        it.job_id: Caption(
+            f"{jobs}/{it.job_id}?{query}",
+            [it.title[:70], f"{it.at:%Y-%m-%d %H:%M %Z}, {corpus} v{it.corpus_version}"],
+        )
+        for it in points
+    }

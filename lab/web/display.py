@@ -21,7 +21,7 @@ from lab.service.results import comparisons
 from lab.service.results.browsing import BIN_EDGES, Bin
 from lab.web import access
 from lab.web.database import db
-from lab.wording import gaps, timings
+from lab.wording import checks, gaps, timings
 from lab.wording.numbers import count, show, show_change, show_difference, show_timing
 from lab.wording.reasons import gist, without_cache_paths
 
@@ -68,6 +68,7 @@ def equip(templates: Environment) -> None:
     )
     templates.globals.update(
         ACTIVE=ACTIVE,
+        NOTHING_CHECKED=checks.NOTHING,
         Role=Role,
         can_be_measured=submission.can_be_measured,
         here=here,

@@ -1,11 +1,14 @@
 import random
 
+import pytest
 from sqlalchemy import func, select
 
 from lab.analysis.cases import CaseResult
 from lab.store import results
+from lab.store.columns import pack, unpack
 from lab.store.database import get, transaction
 from lab.store.models import Blob, ResultPage, Run
+from lab.store.recent import Recent
 
 
 def night(seed, size=2000):
@@ -50,3 +53,31 @@ def test_results_come_back_as_they_were_and_a_night_costs_little(scripted_lab):
                 2: second[index],
             }
         assert results.load_case(session, "unknown", [1, 2]) == {}
+
+
+def test_values_are_lent_newest_first_while_cases_come_and_go(scripted_lab):
+    for rounds in (2, 3, 4):
+        scripted_lab.submit(flags=[f"-XX:Rounds={rounds}"])
+    with transaction() as session:
+        for run, cases in enumerate(["a", "a", "ab", "a"], 1):
+            measured = [CaseResult(case, metrics={"time": run}) for case in cases]
+            results.save(session, get(session, Run, run), [*measured, CaseResult("idle")])
+        lent = results.load_values(session, [1, 2, 3, 4], ["time"])["time"]
+    assert (lent["a"], lent["b"], lent["idle"]) == ([4, 3, 2, 1], [3], [])
+
+
+def test_what_was_unpacked_longest_ago_makes_room():
+    a, b, c = (pack([letter * 6]) for letter in "abc")  # Each has ten bytes of JSON.
+    recent = Recent()
+    assert recent.unpack(a) is not recent.unpack(a)
+    recent.reset(20)
+    first, second = recent.unpack(a), recent.unpack(b)
+    assert recent.unpack(a) is first
+    assert recent.unpack(c) == ["cccccc"]
+    assert (recent.unpack(a) is first, recent.unpack(b) is second) == (True, False)
+
+
+def test_packing_keeps_odd_text_and_refuses_what_is_no_number():
+    assert unpack(pack({"NaN é": ["\ud800", 2**63, 1e-7]})) == {"NaN é": ["\\ud800", 2**63, 1e-7]}
+    with pytest.raises(ValueError, match="Out of range"):
+        pack([float("nan")])

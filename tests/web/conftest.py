@@ -84,10 +84,15 @@ def locale():
 
 
 @pytest.fixture
-def page(chromium, server, admin, locale):
+def browser(chromium):
+    return chromium
+
+
+@pytest.fixture
+def page(browser, server, admin, locale):
     """Signed in as an admin."""
     address, faults = f"http://127.0.0.1:{server.port}", []
-    with chromium.new_context(base_url=address, locale=locale) as context:
+    with browser.new_context(base_url=address, locale=locale) as context:
         context.add_cookies([{"name": "jitlab", "value": admin.get_cookie("jitlab").value, "url": address}])
         context.set_default_timeout(120_000)
         page = context.new_page()

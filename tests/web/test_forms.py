@@ -20,6 +20,11 @@ NO_PRUNING = "-XX:-ProfileExceptionHandlers"
 PASSWORD = "correct horse"
 
 
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
+def browser(request):
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture
 def locale():
     """One that writes 0,5."""

@@ -1,7 +1,8 @@
 """How far a metric may worsen on one corpus before it alerts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from sqlalchemy import delete, func, select
@@ -28,10 +29,14 @@ class Limits(BaseModel):
 
 def declared(run: Run) -> dict[str, Metric]:
     """The metrics that are judged: its subject's own, or else the built-in JIT's."""
-    if run.metrics is None:
-        promised = METRICS.keys() & (run.capabilities or ())
-        return METRICS | {name: replace(METRICS[name], is_optional=False) for name in promised}
-    return {each["name"]: _STORED.validate_python({"judged_by": "nothing", **each}) for each in run.metrics}
+    promised = METRICS.keys() & (run.capabilities or ()) if run.metrics is None else ()
+    return parse(run.metrics) | {name: replace(METRICS[name], is_optional=False) for name in promised}
+
+
+def parse(stored: Sequence[Mapping[str, Any]] | None) -> dict[str, Metric]:
+    if stored is None:
+        return METRICS
+    return {each["name"]: _STORED.validate_python({"judged_by": "nothing", **each}) for each in stored}
 
 
 def metrics_of(session: Session, corpus: str, run: Run | None = None) -> dict[str, Metric]:

@@ -30,7 +30,6 @@ from lab.store.models import (
     User,
 )
 from lab.subjects import imported
-from lab.subjects.contents import identify
 from lab.subjects.imported.collector import Imported
 from lab.subjects.kinds import DEFAULT_SUBJECT
 from lab.subjects.kinds import imported as kinds
@@ -122,14 +121,13 @@ def _patch(session: Session, subject: Subject, revision: str, file_name: str) ->
 
 
 def _run(session: Session, patch: Patch, corpus: Corpus, found: Imported) -> Run:
-    content = identify([patch.revision, [result.as_row() for result in found.results]])
-    key = identify([patch.subject_id, corpus.id, content])
-    is_same = (Run.reuse_key == key) | (Patch.source_hash == content)  # Release 0.1 kept it in the patch.
-    alike = select(Run).join(Patch).where(Patch.subject_id == patch.subject_id, Run.corpus_id == corpus.id)
-    if known := session.scalar(alike.where(is_same).order_by(Run.id).limit(1)):
-        return known
+    """The subject's lock keeps the same results from being stored twice."""
+    alike = select(Run).join(Patch).filter_by(subject_id=patch.subject_id, revision=patch.revision)
+    for known in session.scalars(alike.where(Run.corpus_id == corpus.id).order_by(Run.id)).all():
+        if results.load(session, known.id) == {result.case: result for result in found.results}:
+            return known
     metrics = [asdict(metric) for metric in found.metrics]
-    run = Run(patch=patch, corpus=corpus, reuse_key=key, priority=Priority.PERSON, metrics=metrics)
+    run = Run(patch=patch, corpus=corpus, priority=Priority.PERSON, metrics=metrics)
     session.add(run)
     session.flush()
     runs.finish(session, run, found.results)
@@ -137,6 +135,14 @@ def _run(session: Session, patch: Patch, corpus: Corpus, found: Imported) -> Run
 
 
 def _corpus(session: Session, name: str, found: Imported) -> Corpus:
+    if not session.scalar(select(Corpus.id).filter_by(name=name).limit(1)):
+        _add_corpus(session, name, found)
+    if not (corpus := corpora.latest(session, name)).is_imported:
+        raise LabError(f"The corpus {name} is measured by the lab. Give imported results another corpus.")
+    return corpus
+
+
+def _add_corpus(session: Session, name: str, found: Imported) -> None:
     """It has one version and no content, whatever benchmarks come and go."""
     names = [result.case for result in found.results]
     empty: dict[str, object] = {key: [] for key in ("classes", "classpath", "programs", "skipped")}
@@ -151,9 +157,6 @@ def _corpus(session: Session, name: str, found: Imported) -> Corpus:
         **empty,
     )
     session.execute(new.on_conflict_do_nothing())
-    if not (corpus := corpora.latest(session, name)).is_imported:
-        raise LabError(f"The corpus {name} is measured by the lab. Give imported results another corpus.")
-    return corpus
 
 
 def _baseline(

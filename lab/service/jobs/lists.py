@@ -67,7 +67,7 @@ def search(session: Session, text: str, *, page: int = 1, size: int = paging.PAG
     ]
     found = paging.of_list(sorted(ids, key=lambda job_id: str(job_id) != number), page, size)
     jobs = {job.id: job for job in session.scalars(_ROWS.where(Job.id.in_(found.items)))}
-    return paging.Page([jobs[job_id] for job_id in found.items], found.number, found.size, found.total)
+    return found.holding([jobs[job_id] for job_id in found.items])
 
 
 def commits(session: Session, text: str) -> list[Commit]:

@@ -1,13 +1,13 @@
 """Looking into a comparison: its changes in another order, their distribution, and one case in full."""
 
 import sys
-from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import itemgetter
 from typing import Any
 
+import numpy as np
 from sqlalchemy.orm import Session
 
 from lab.analysis import gaps
@@ -37,7 +37,7 @@ class Order(StrEnum):
 
 
 _KEYS: dict[Order, Callable[[list[Any]], Any]] = {
-    Order.CASE: lambda row: row[CASE],
+    Order.CASE: itemgetter(CASE),
     Order.BASE: lambda row: row[BASE] or 0,
     Order.CANDIDATE: lambda row: row[CANDIDATE] or 0,
     Order.DIFFERENCE: lambda row: (row[CANDIDATE] or 0) - (row[BASE] or 0),
@@ -73,11 +73,9 @@ def changes(
     size: int = sys.maxsize,
 ) -> paging.Page[Change]:
     rows = comparisons.stored_changes(comparison, metric, search)
-    if order is not Order.WORST:
-        rows = sorted(rows, key=_KEYS[order], reverse=reverse)
-    elif reverse:
-        rows = rows[::-1]
-    return comparisons.page_of(rows, page, size)
+    if order is Order.WORST:
+        return comparisons.as_changes(paging.of_list(rows[::-1] if reverse else rows, page, size))
+    return comparisons.as_changes(paging.of_sorted(rows, page, size, key=_KEYS[order], reverse=reverse))
 
 
 def movement(row: Change) -> tuple[float | None, float | None]:
@@ -97,7 +95,7 @@ def uncompared(
 ) -> paging.Page[Uncompared]:
     """The cases that are on one side only, or fail on both."""
     rows = comparison.uncompared
-    if rows is None and comparison.changes is not None:  # Release 0.1 only counted them.
+    if rows is None and comparison.has_changes:  # Release 0.1 only counted them.
         sides = (results.load(session, run) for run in (comparison.base_id, comparison.candidate_id))
         rows = gaps.uncompared(*sides, same_cases=runs.have_same_cases(comparison))
     return paging.of_list(
@@ -107,11 +105,14 @@ def uncompared(
 
 def distribution(comparison: Comparison, metric: str) -> list[Bin]:
     """The cases in which a metric moved, from the largest fall to the largest rise."""
-    moves = map(_KEYS[Order.CHANGE], comparisons.stored_changes(comparison, metric))
+    rows = comparisons.stored_changes(comparison, metric)
+    base, candidate = (np.array([row[side] or 0 for row in rows], dtype=float) for side in (BASE, CANDIDATE))
+    with np.errstate(all="ignore"):
+        moves = np.nan_to_num((candidate - base) / abs(base))
     # With a margin, so that 100 → 105 and 0.2 → 0.21 are both on the edge of 5%.
-    counts = Counter((move > 0, BIN_EDGES[bisect_right(BIN_EDGES, abs(move) + 1e-12) - 1]) for move in moves)
+    edges = np.take(BIN_EDGES, np.searchsorted(BIN_EDGES, abs(moves) + 1e-12, side="right") - 1)
     bins = [*((False, edge) for edge in reversed(BIN_EDGES)), *((True, edge) for edge in BIN_EDGES)]
-    return [Bin(rose, least, counts[rose, least]) for rose, least in bins]
+    return [Bin(rose, least, int(np.sum(((moves > 0) == rose) & (edges == least)))) for rose, least in bins]
 
 
 def estimated_changes(comparison: Comparison, case: str) -> dict[str, Change]:

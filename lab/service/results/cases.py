@@ -2,14 +2,16 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import compress, filterfalse
+from math import inf
+from typing import Any, NamedTuple
 
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
-from lab.analysis.cases import finder
+from lab.analysis.cases import are_found
 from lab.analysis.metrics import Metric
 from lab.service import paging
 from lab.service.catalog import corpora, tolerances
@@ -20,13 +22,6 @@ from lab.store.models import Comparison, Corpus, Job, JobKind, Run
 
 NEWEST_RUNS = 100  # Of a corpus. A case that none of them has is found in its own run or history.
 BY_NAME, BY_STATUS = "case", "status"
-
-
-class Place(NamedTuple):
-    """A run that has a case, and a job that shows it. Retrying a job can leave a run with none."""
-
-    run_id: int
-    job_id: int | None
 
 
 class Row(NamedTuple):
@@ -45,11 +40,16 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    metrics: list[Metric]  # Those that some row has, on any page.
+    metrics: list[Metric]  # Those that the runs of its rows measured.
     page: paging.Page[Row]
 
 
-Places = Mapping[str, Place | None]  # By case.
+class Places(NamedTuple):
+    runs: Mapping[str, int | None]  # By case, the newest run that has it.
+    jobs: Mapping[int, int | None]  # By run, a job that shows it. Retrying a job can leave a run with none.
+
+    def job_of(self, case: str) -> int | None:
+        return self.jobs.get(self.runs[case] or 0)
 
 
 def of_run(session: Session, run: Run, job: Job | None) -> Places:
@@ -67,25 +67,25 @@ def of_corpus(session: Session, corpus: Corpus) -> Places:
     return _with_unmeasured(session, corpus, _compared(corpus.name).where(Corpus.id == corpus.id))
 
 
-def search(session: Session, text: str) -> list[Hit]:
+def search(session: Session, text: str, *, page: int = 1, size: int = paging.PAGE_SIZE) -> paging.Page[Hit]:
     """In every corpus, and its earlier versions too."""
-    finds = finder(text)
-    return sorted(
-        Hit(case, corpus.name, place and place.job_id)
-        for corpus in corpora.newest_versions(session)
-        for case, place in _with_unmeasured(session, corpus, _compared(corpus.name)).items()
-        if finds(case)
-    )
+    places = {
+        it.name: _with_unmeasured(session, it, _compared(it.name)) for it in corpora.newest_versions(session)
+    }
+    named = [(case, corpus) for corpus, its in places.items() for case in _found(text, its.runs)]
+    found = paging.of_sorted(named, page, size)
+    return found.holding([Hit(case, corpus, places[corpus].job_of(case)) for case, corpus in found.items])
 
 
-def without_difference(session: Session, comparison: Comparison, text: str, metric: str | None) -> list[Hit]:
-    """The cases that a search of the differences would have found, had they moved."""
-    if comparison.changes is None:  # They have expired.
-        return []
-    finds, corpus = finder(text), comparison.candidate.corpus.name
-    moved = {row[comparisons.CASE] for row in comparisons.stored_changes(comparison, metric, text)}
+def without_difference(
+    session: Session, comparison: Comparison, text: str, metric: str | None
+) -> paging.Page[str]:
+    """The first of the cases that a search of the differences would have found, had they moved."""
+    if not (text and comparison.has_changes):
+        return paging.of_list([], 1, paging.PAGE_SIZE)
     every = results.names(session, [comparison.base_id, comparison.candidate_id])
-    return sorted(Hit(case, corpus, comparison.job_id) for case in every.keys() - moved if finds(case))
+    moved = {row[comparisons.CASE] for row in comparisons.stored_changes(comparison, metric)}
+    return paging.of_sorted(_found(text, [*filterfalse(moved.__contains__, every)]), 1, paging.PAGE_SIZE)
 
 
 def table(
@@ -99,18 +99,23 @@ def table(
     size: int = sys.maxsize,
 ) -> Table:
     """`order` may be a metric's name. Cases that lack it come last, in either direction."""
-    finds = finder(search)
-    rows = _rows(session, {case: place for case, place in places.items() if finds(case)})
-    rows.sort(key=lambda row: row.case, reverse=reverse and order == BY_NAME)
-    if order == BY_STATUS:
-        rows.sort(key=lambda row: row.status or "", reverse=reverse)
-    elif order != BY_NAME:
-        sign = -1 if reverse else 1
-        rows.sort(key=lambda row: (order not in row.values, sign * row.values.get(order, 0)))
-    declared = {row.job_id: row.metrics for row in rows}.values()
-    metrics = {name: metric for each in declared for name, metric in each.items()}
-    shown = [metric for name, metric in metrics.items() if any(name in row.values for row in rows)]
-    return Table(shown, paging.of_list(rows, page, size))
+    names = _found(search, places.runs)
+    if order == BY_NAME:
+        shown = paging.of_sorted(names, page, size, reverse=reverse)
+    else:
+        shown = paging.of_sorted(names, page, size, key=_key(session, places, names, order, reverse))
+    rows, metrics = dict[str, Row](), dict[str, Metric]()
+    for run_id, cases in _by_run(places, shown.items).items():
+        run = session.get_one(Run, run_id)
+        declared, found = tolerances.declared(run), [*results.each(session, run_id, {*cases})]
+        rows |= {it.case: Row(it.case, places.jobs[run_id], it.status, it.metrics, declared) for it in found}
+        metrics |= {
+            name: metric
+            for name, metric in declared.items()
+            if (name in run.totals and not metric.parts) or any(name in it.metrics for it in found)
+        }
+    listed = [rows.get(case) or Row(case, None, None, {}, {}) for case in shown.items]
+    return Table([*metrics.values()], shown.holding(listed))
 
 
 def jobs_of(session: Session, run_ids: Collection[int]) -> dict[int, Job]:
@@ -141,23 +146,38 @@ def _with_unmeasured(session: Session, corpus: Corpus, compared: Select[int, int
     asked_for = compared.join(Comparison.job).where(Job.kind.not_in((JobKind.STEP, JobKind.RUNS)))
     measured = _places(session, dict(iter(session.execute(asked_for.limit(NEWEST_RUNS)))))
     # A corpus of files names its files, and its runs name the functions in them.
-    listed = [] if corpus.is_files and measured else corpus.case_names
-    return {**dict.fromkeys(listed), **measured}
+    if corpus.is_files and measured.runs:
+        return measured
+    unmeasured = dict.fromkeys(filterfalse(measured.runs.__contains__, corpus.case_names))
+    return measured._replace(runs={**measured.runs, **unmeasured}) if unmeasured else measured
 
 
 def _places(session: Session, jobs: Mapping[int, int | None]) -> Places:
-    places = {run_id: Place(run_id, job_id) for run_id, job_id in jobs.items()}
-    return {case: places[run_id] for case, run_id in results.names(session, jobs).items()}
+    return Places(results.names(session, jobs), jobs)
 
 
-def _rows(session: Session, places: Places) -> list[Row]:
-    by_place: dict[Place | None, set[str]] = defaultdict(set)
-    for case, place in places.items():
-        by_place[place].add(case)
-    rows = [Row(case, None, None, {}, {}) for case in by_place.pop(None, ())]
-    measured = {place.run_id: place for place in by_place if place}
-    for run in session.scalars(select(Run).where(Run.id.in_(measured)).order_by(Run.id)).all():
-        place, metrics = measured[run.id], tolerances.declared(run)
-        found = results.each(session, run.id, by_place[place])
-        rows += (Row(it.case, place.job_id, it.status, it.metrics, metrics) for it in found)
-    return rows
+def _found(text: str, names: Collection[str]) -> Collection[str]:
+    return [*compress(names, are_found(text, names))] if text else names
+
+
+def _by_run(places: Places, names: Collection[str]) -> dict[int, Collection[str]]:
+    """Those that were measured, oldest run first."""
+    if names and len(run_ids := {*places.runs.values()}) == 1:
+        return dict.fromkeys(filter(None, run_ids), names)
+    cases = defaultdict(list)
+    for case in names:
+        cases[places.runs[case]].append(case)
+    return {run_id: cases[run_id] for run_id in sorted(filter(None, cases))}
+
+
+def _key(
+    session: Session, places: Places, names: Collection[str], order: str, reverse: bool
+) -> Callable[[str], tuple[float, str]]:
+    values: dict[str, Any] = {}
+    for run_id, cases in _by_run(places, names).items():
+        values.update(results.field(session, run_id, None if order == BY_STATUS else order, cases))
+    if order == BY_STATUS:
+        ranks = {status: rank for rank, status in enumerate(sorted({*values.values()}, reverse=reverse))}
+        return lambda case: (ranks.get(values.get(case), inf), case)
+    sign = -1 if reverse else 1
+    return lambda case: (inf if (value := values.get(case)) is None else sign * value, case)

@@ -1,12 +1,14 @@
 """Reading what a job's comparisons found."""
 
+from itertools import compress
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lab.analysis.amending import combine
-from lab.analysis.cases import finder
+from lab.analysis.cases import are_found
 from lab.analysis.checks import Findings
 from lab.analysis.summary import Change, Summary
 from lab.analysis.verdicts import Verdict
@@ -59,7 +61,7 @@ def changes(
     size: int = paging.PAGE_SIZE,
 ) -> paging.Page[Change]:
     """Every exact difference, worst first."""
-    return page_of(stored_changes(comparison, metric, search), page, size)
+    return as_changes(paging.of_list(stored_changes(comparison, metric, search), page, size))
 
 
 def stored_changes(comparison: Comparison, metric: str | None, search: str = "") -> list[list[Any]]:
@@ -68,12 +70,9 @@ def stored_changes(comparison: Comparison, metric: str | None, search: str = "")
     if metric:
         rows = [row for row in rows if row[METRIC] == metric]
     if search:
-        finds = finder(search)
-        rows = [row for row in rows if finds(row[CASE])]
+        rows = [*compress(rows, are_found(search, map(itemgetter(CASE), rows)))]
     return rows
 
 
-def page_of(rows: list[list[Any]], page: int, size: int) -> paging.Page[Change]:
-    found = paging.of_list(rows, page, size)
-    items = [Change(case, kind, Verdict(word), *rest) for case, kind, word, *rest in found.items]
-    return paging.Page(items, found.number, found.size, found.total)
+def as_changes(page: paging.Page[list[Any]]) -> paging.Page[Change]:
+    return page.holding([Change(case, kind, Verdict(word), *rest) for case, kind, word, *rest in page.items])

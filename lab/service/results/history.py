@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, contains_eager, load_only
+from sqlalchemy.orm import Session
 
 from lab.analysis.cases import CaseResult
 from lab.analysis.metrics import Metric
@@ -40,7 +40,11 @@ class Point:
     metrics: dict[str, Metric]
     cpu: str | None
     base_run_id: int
-    summary: Summary
+    stored_summary: object
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summaries.parse(self.stored_summary)
 
     @cached_property
     def link(self) -> Link:
@@ -102,26 +106,18 @@ def nearest(session: Session, job: Job, corpus: str) -> str | None:
 
 def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POINTS) -> list[Point]:
     """The newest points, oldest first."""
-    newest = session.scalars(
-        select(Comparison)
+    newest = session.execute(  # As records, 400 points would take four times as long.
+        select(
+            *(Comparison.id, Comparison.job_id, Comparison.base_id, Comparison.candidate_id),
+            *(Comparison.verdict, Comparison.summary, Job.created_at, Job.title),
+            *(Patch.version, Patch.diff_blob, Patch.flags, Run.totals, Run.cpu, Run.metrics),
+            Corpus.version.label("corpus_version"),
+        )
         .join(Comparison.job)
+        .join(Job.patch)
         .join(Comparison.candidate)
         .join(Run.corpus)
         .where(Job.history == history, MEASURED, Corpus.name == corpus)
-        .options(  # Decoding the other columns would take as long again.
-            load_only(
-                Comparison.job_id,
-                Comparison.base_id,
-                Comparison.candidate_id,
-                Comparison.verdict,
-                Comparison.summary,
-            ),
-            contains_eager(Comparison.job).load_only(Job.created_at, Job.title).joinedload(Job.patch),
-            contains_eager(Comparison.candidate).options(
-                load_only(Run.totals, Run.cpu, Run.metrics),
-                contains_eager(Run.corpus).load_only(Corpus.version),
-            ),
-        )
         .order_by(*NEWEST_FIRST)
         .limit(limit)
     ).all()
@@ -130,16 +126,16 @@ def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POIN
             job_id=each.job_id,
             comparison_id=each.id,
             run_id=each.candidate_id,
-            at=each.job.created_at,
-            title=each.job.title,
-            patch=each.job.patch.label,
-            corpus_version=each.candidate.corpus.version,
+            at=each.created_at,
+            title=each.title,
+            patch=Patch.label_of(each.version, each.diff_blob, each.flags),
+            corpus_version=each.corpus_version,
             verdict=each.verdict,
-            totals=each.candidate.totals,
-            cpu=each.candidate.cpu,
+            totals=each.totals,
+            cpu=each.cpu,
             base_run_id=each.base_id,
-            summary=summaries.read(each),
-            metrics=tolerances.declared(each.candidate),
+            stored_summary=each.summary,
+            metrics=tolerances.parse(each.metrics),
         )
         for each in reversed(newest)
     ]

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from lab.analysis.cases import CaseResult
 from lab.errors import LabError, NotFound
 from lab.service.measure import pipeline
 from lab.service.measure.shrinking import goals, kits
@@ -56,9 +57,9 @@ class ShrinkReport(BaseModel):
         return f"{states[self.status]} {best.method} went {sizes}.".lstrip()
 
 
-def is_possible(session: Session, comparison: Comparison, case: str) -> bool:
+def is_possible(comparison: Comparison, base: CaseResult | None, candidate: CaseResult | None) -> bool:
     with suppress(LabError):
-        return bool(goals.goal_of(session, comparison, case))
+        return bool(base and candidate and goals.goal_in(goals.summary_of(comparison), base, candidate))
     return False
 
 

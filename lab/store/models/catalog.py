@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lab.store.columns import Packed
 from lab.store.models.base import Base, Record
+from lab.store.recent import Browsed
 
 
 class Blob(Base):
@@ -76,8 +77,11 @@ class Patch(Record):
 
     @property
     def label(self) -> str:
-        diff = [f"+ diff {self.diff_blob[:7]}"] if self.diff_blob else []
-        return " ".join([self.version, *diff, *self.flags])
+        return self.label_of(self.version, self.diff_blob, self.flags)
+
+    @staticmethod
+    def label_of(version: str, diff_blob: str | None, flags: list[str]) -> str:
+        return " ".join([version, *([f"+ diff {diff_blob[:7]}"] if diff_blob else []), *flags])
 
 
 class Corpus(Record):
@@ -98,7 +102,7 @@ class Corpus(Record):
     library_blob: Mapped[str | None]  # The packed class library of a JDK, on which its programs run.
     osr: Mapped[bool]
     case_count: Mapped[int]
-    case_names: Mapped[list[str]] = mapped_column(Packed, deferred=True)
+    case_names: Mapped[list[str]] = mapped_column(Browsed, deferred=True)
     skipped: Mapped[list[str]]  # One sentence for each class file that could not be read.
 
     @property

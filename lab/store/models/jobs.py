@@ -5,10 +5,9 @@ from enum import IntEnum, StrEnum
 from typing import Any
 
 from sqlalchemy import JSON, ForeignKey, String
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from lab.analysis.verdicts import Verdict
-from lab.store.columns import Packed
 from lab.store.models.accounts import User
 from lab.store.models.base import Record
 from lab.store.models.catalog import Patch, Subject
@@ -16,6 +15,7 @@ from lab.store.models.runs import (
     Run,
     Status,
 )
+from lab.store.recent import Browsed
 
 
 class JobKind(StrEnum):
@@ -101,7 +101,7 @@ class Job(Record):
 
 
 class Comparison(Record):
-    """Two runs side by side. The last four columns are filled when both are done."""
+    """Two runs side by side. What it found is filled in when both are done."""
 
     __tablename__ = "comparisons"
 
@@ -110,8 +110,9 @@ class Comparison(Record):
     candidate_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), index=True)
     verdict: Mapped[Verdict | None]
     summary: Mapped[dict[str, Any] | None]
-    changes: Mapped[list[Any] | None] = mapped_column(Packed, deferred=True)  # Worst first.
-    uncompared: Mapped[list[Any] | None] = mapped_column(Packed, deferred=True)
+    changes: Mapped[list[Any] | None] = mapped_column(Browsed, deferred=True)  # Worst first.
+    uncompared: Mapped[list[Any] | None] = mapped_column(Browsed, deferred=True)
+    has_changes: Mapped[bool] = column_property(changes.is_not(None), deferred=True)  # Until they expire.
 
     job: Mapped[Job] = relationship(back_populates="comparisons")
     base: Mapped[Run] = relationship(foreign_keys=base_id)

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Collection
+from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from lab.errors import LabError
 from lab.subjects.imported import jmh, lit, lnt
@@ -18,7 +20,7 @@ def read(name: str, data: bytes, known: Collection[str] = ()) -> Imported:
         raise LabError(f"{name} is larger than the limit of {MAX_BYTES >> 20} MB.")
     neither = f"{name} is neither JMH's JSON nor an LNT report nor lit's results"
     try:
-        content = json.loads(data)
+        content = _parsed(data)
     except (ValueError, RecursionError) as error:
         raise LabError(f"{neither}: it is not JSON ({error}).") from None
     reader = next((each for each in (jmh, lit, lnt) if each.recognizes(content)), None)
@@ -34,3 +36,10 @@ def read(name: str, data: bytes, known: Collection[str] = ()) -> Imported:
         raise LabError(f"{name} is not a valid {reader.FORMAT}: {where}: {problem['msg']}.") from None
     except LabError as error:
         raise LabError(f"{name} {storable(str(error))}") from None
+
+
+def _parsed(data: bytes) -> Any:
+    try:
+        return from_json(data)
+    except ValueError:  # The slower parser also takes UTF-16 and lone surrogates.
+        return json.loads(data)

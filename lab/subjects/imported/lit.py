@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from lab.subjects.imported import lnt
-from lab.subjects.imported.collector import Collector
+from lab.subjects.imported.collector import Collector, number
 
 FORMAT = "lit result"
 
@@ -59,6 +59,6 @@ def read(content: Any, into: Collector) -> None:
             if name == "hash" and value:
                 into.hashed(test.name, str(value))
             elif isinstance(value, int | float) or (name in _JUDGED and value is not None):
-                samples[test.name, name].append(lnt.number(value))
+                samples[test.name, name].append(number(value))
     for (case, name), values in samples.items():
         into.add(case, lnt.metric(name, like=_JUDGED[name]) if name in _JUDGED else name, values)

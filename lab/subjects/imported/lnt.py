@@ -1,16 +1,17 @@
 """LNT's reports. Version 2 has an object for each test, and version 1 one for each test and metric."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
 
 from lab.analysis.metrics import Metric
 from lab.errors import LabError
-from lab.subjects.imported.collector import Collector, noisy
+from lab.subjects.imported.collector import Collector, listed, noisy, number
 
 FORMAT = "LNT report"
 
@@ -57,29 +58,22 @@ class _Report1(BaseModel):
         """The suite, with which each test's name starts."""
         return str(self.run.info.get("tag") or "")
 
-    def data(self) -> Iterator[tuple[str, str, Any]]:
+    def data(self) -> Iterator[tuple[str, dict[str, Any]]]:
         endings = _COMPILE_ENDINGS if self.tag == "compile" else _ENDINGS
         for test in self.tests:
             name = test.name.removeprefix(f"{self.tag}.")
             if ending := next(filter(name.endswith, endings), None):
-                yield name.removesuffix(ending), endings[ending], test.data
+                yield name.removesuffix(ending), {endings[ending]: test.data}
             else:
                 case, _, metric = name.rpartition(".")
-                yield case or metric, metric, test.data
-
-
-class _Test2(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-    name: str
+                yield case or metric, {metric: test.data}
 
 
 class _Report2(BaseModel):
-    tests: list[_Test2]
+    class Test(TypedDict):
+        name: str  # Its other keys are its metrics.
 
-    def data(self) -> Iterator[tuple[str, str, Any]]:
-        for test in self.tests:
-            yield from ((test.name, metric, data) for metric, data in (test.model_extra or {}).items())
+    tests: list[Test]
 
 
 def recognizes(content: Any) -> bool:
@@ -89,42 +83,46 @@ def recognizes(content: Any) -> bool:
 def read(content: Any, into: Collector) -> None:
     if str(version := content.get("format_version", 2)) not in ("1", "2"):
         raise LabError(f"is an LNT report of version {version}, and only 1 and 2 can be read.")
-    report = (_Report1 if "Tests" in content else _Report2).model_validate(content)
-    if isinstance(report, _Report1):
+    if "Tests" in content:
+        report = _Report1.model_validate(content)
         names = (test.name for test in report.tests)
         if stray := next((name for name in names if not name.startswith(f"{report.tag}.")), None):
             into.warn(
                 f"{stray} does not start with the run's tag, {report.tag!r}, so such names are kept whole."
             )
-    samples: dict[tuple[str, str], list[Any]] = defaultdict(list)
-    for case, name, data in report.data():  # A test that ran several times may be listed several times.
-        if isinstance(data, list):
-            samples[case, name] += [datum for datum in data if datum is not None]
-        elif data is not None:
-            samples[case, name].append(data)
-    present = {name for _, name in samples}
+        samples = _by_name(report.data())
+    else:
+        _Report2.model_validate(content)
+        samples = _by_name((test.pop("name"), test) for test in content["tests"])
     renamed = {
         name: other
         for name, other in _OTHER_NAME.items()
-        if other in into.known - present and name not in into.known
+        if other in into.known - samples.keys() and name not in into.known
     }
-    for (case, name), data in samples.items():
-        if not data or name in _NOT_METRICS:
-            continue
+    for name, by_case in samples.items():
         if name == "hash":
-            if data[0]:  # An empty one says nothing of the code.
-                into.hashed(case, str(data[0]))
-        elif not name.endswith("_status"):
-            into.add(case, metric(renamed.get(name, name), like=name), list(map(number, data)))
-        elif _FAIL in map(number, data):
-            into.fail(case, f"its {name} is FAIL")
+            for case, data in by_case.items():
+                if first := listed(data)[0]:  # An empty one says nothing of the code.
+                    into.hashed(case, str(first))
+        elif name.endswith("_status"):
+            for case, data in by_case.items():
+                if _FAIL in map(number, listed(data)):
+                    into.fail(case, f"its {name} is FAIL")
+        elif name not in _NOT_METRICS:
+            into.add_all(metric(renamed.get(name, name), like=name), by_case)
 
 
-def number(datum: Any) -> float:
-    try:
-        return float(datum)
-    except (TypeError, ValueError, OverflowError):
-        return float("nan")
+def _by_name(tests: Iterable[tuple[str, Mapping[str, Any]]]) -> dict[str, dict[str, Any]]:
+    """By metric and case, a sample or a list of them. A test that ran often may be listed as often."""
+    samples: dict[str, dict[str, Any]] = defaultdict(dict)
+    for case, test in tests:
+        for name, data in test.items():
+            if type(data) is list:
+                data = [datum for datum in data if datum is not None] or None
+            if data is not None:
+                by_case = samples[name]
+                by_case[case] = listed(by_case[case]) + listed(data) if case in by_case else data
+    return samples
 
 
 @lru_cache

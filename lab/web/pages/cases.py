@@ -40,7 +40,7 @@ def of_corpus(name: str) -> ResponseReturnValue:
 
 @pages.get("/history/<name>/<corpus>/cases")
 def of_history(name: str, corpus: str) -> ResponseReturnValue:
-    if not (places := cases.of_history(db(), name, corpus)):
+    if not (places := cases.of_history(db(), name, corpus)).runs:
         raise NotFound("That history has no finished job yet.")
     home = url_for("history.index", name=name, corpus=corpus)
     return _table(places, corpus, f"the history {name} on {corpus}", home, is_mixed=True)

@@ -3,9 +3,11 @@
 from flask import Blueprint, Response, render_template, request
 
 from lab.errors import NotFound
+from lab.service import paging
 from lab.service.results import history
 from lab.web import charts, downloads
 from lab.web.database import db
+from lab.web.pages.forms import page_number
 
 pages = Blueprint("history", __name__)
 
@@ -41,4 +43,5 @@ def index() -> str:
         raise NotFound("That history has no finished job yet.")
     points = history.series(db(), *chosen) if chosen else []
     drawn = charts.of_totals(chosen[1], points) if chosen else []
-    return render_template("history.html", known=known, chosen=chosen, points=points, charts=drawn)
+    page = paging.of_list(points[::-1], page_number(), paging.PAGE_SIZE)
+    return render_template("history.html", known=known, chosen=chosen, points=points, page=page, charts=drawn)

@@ -48,15 +48,14 @@ def job(job_id: int) -> str:
         return render_template("job/job.html", **shown)
     if not job.has_baseline:
         return render_template("job/first.html", comparison=comparison, summary=summary, **shown)
-    focus, text = _focus(summary), search_text()
-    unmoved = cases.without_difference(db(), comparison, text, request.args.get("metric")) if text else []
+    focus = _focus(summary)
     return render_template(
         "job/comparison.html",
         comparison=comparison,
         summary=summary,
         focus=focus,
         bins=browsing.distribution(comparison, focus.metric.name) if focus else [],
-        unmoved=paging.of_list(unmoved, 1, paging.PAGE_SIZE),
+        unmoved=cases.without_difference(db(), comparison, search_text(), request.args.get("metric")),
         changes=_changes(comparison, page=page_number(), size=paging.PAGE_SIZE),
         **shown,
     )
@@ -79,7 +78,7 @@ def case(job_id: int) -> str:
         candidate=candidate,
         moved=browsing.estimated_changes(comparison, name),
         command=command_for(job, corpus, name),
-        can_be_shrunk=shrinks.is_possible(db(), comparison, name),
+        can_be_shrunk=shrinks.is_possible(comparison, base, candidate),
         cause=Cause.ask_for(comparison, base, candidate),
         program=Program.ask_for(comparison, base, candidate),
         history=told_by,

@@ -20,7 +20,7 @@ def index() -> str:
     return render_template(
         "search.html",
         text=text,
-        cases=paging.of_list(cases.search(db(), text), page_number(), paging.PAGE_SIZE),
+        cases=cases.search(db(), text, page=page_number()),
         jobs=lists.search(db(), text, size=ROWS),
         commits=paging.of_list(lists.commits(db(), text), 1, paging.PAGE_SIZE),
     )

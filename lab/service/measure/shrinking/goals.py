@@ -42,14 +42,7 @@ class Goal(NamedTuple):
 
 def goal_of(session: Session, comparison: Comparison, case: str) -> Goal:
     """It raises LabError to say why there is none."""
-    job, sides = comparison.job_id, [comparison.base, comparison.candidate]
-    if not all(runs.can(run, Capability.CHECK) for run in sides):
-        raise LabError(
-            f"Only the built-in JIT's cases can be shrunk, and job {job} measured another subject."
-        )
-    if comparison.summary is None or comparison.changes is None:
-        raise LabError(f"Job {job} has no results for single cases.")
-    summary = summaries.read(comparison)
+    job, sides, summary = comparison.job_id, [comparison.base, comparison.candidate], summary_of(comparison)
     if checks.parts_of(case):
         for failure in summary.checks.failures if summary.checks else ():
             if failure.check == case:
@@ -63,7 +56,7 @@ def goal_of(session: Session, comparison: Comparison, case: str) -> Goal:
         raise LabError(
             f"{case} cannot be shrunk, since it must pass under the baseline and run under the patch."
         )
-    if goal := _goal(base, candidate, summary):
+    if goal := goal_in(summary, base, candidate):
         return goal
     raise LabError(
         f"{case} shows nothing to shrink in job {job}. The lab shrinks a wrong program, a failed check, "
@@ -71,7 +64,21 @@ def goal_of(session: Session, comparison: Comparison, case: str) -> Goal:
     )
 
 
-def _goal(base: CaseResult, candidate: CaseResult, summary: Summary) -> Goal | None:
+def summary_of(comparison: Comparison) -> Summary:
+    """It raises LabError if no case of the comparison can be shrunk."""
+    job = comparison.job_id
+    if not all(runs.can(run, Capability.CHECK) for run in (comparison.base, comparison.candidate)):
+        raise LabError(
+            f"Only the built-in JIT's cases can be shrunk, and job {job} measured another subject."
+        )
+    if comparison.summary is None or not comparison.has_changes:
+        raise LabError(f"Job {job} has no results for single cases.")
+    return summaries.read(comparison)
+
+
+def goal_in(summary: Summary, base: CaseResult, candidate: CaseResult) -> Goal | None:
+    if base.status != OK:
+        return None
     goal = Goal(candidate.case, candidate.kind, candidate.status, candidate.reason, base)
     if candidate.kind == PROGRAM:
         is_other_output = candidate.status == OK and candidate.code_hash != base.code_hash
