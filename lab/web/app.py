@@ -85,6 +85,7 @@ def create_app() -> APIFlask:
         MAX_FORM_MEMORY_SIZE=2 * MAX_DIFF_BYTES,
         BOOTSTRAP_SERVE_LOCAL=True,
     )
+    app.json.sort_keys = False  # type: ignore[attr-defined]  # A report's metrics have an order.
     Bootstrap5(app)
     app.teardown_appcontext(close_db)
     access.identify(app)

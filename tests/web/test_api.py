@@ -4,6 +4,7 @@ from base64 import b64encode
 
 import pytest
 
+from lab.analysis.metrics import METRICS
 from lab.service.ops import demo
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
 
@@ -20,6 +21,7 @@ def test_a_job_from_submission_to_an_accepted_alert(scripted_lab, api):
 
     report = api.get("/api/jobs/1").json
     assert (report["verdict"], report["cases"]["compared"]) == ("regression", CASES)
+    assert list(report["metrics"]) == [name for name in METRICS if name in report["metrics"]]
     assert api.get("/api/jobs?active=true").json["total"] == 0
     assert api.get("/api/jobs").json["items"][0]["user"]["name"] == "admin-0"
     [worst] = api.get("/api/jobs/1/changes?metric=code_size&order=change&reverse=true&size=1").json["items"]
