@@ -11,13 +11,13 @@ from lab.analysis.verdicts import Verdict
 
 LIKELIEST = {
     "parser": ["control", "rules", "surprises", "classes"],
-    "types": ["classes", "ranges", "rules"],
-    "rewrites": ["control", "ints", "ranges", "floats", "longs"],
+    "types": ["instructions", "classes", "ranges", "rules"],
+    "rewrites": ["control", "instructions", "ints", "ranges", "floats", "longs"],
     "load elimination": ["objects", "memory"],
     "escape analysis": ["objects", "surprises", "control"],
-    "matching": ["rules", "control", "ints", "memory"],
-    "register allocation": ["control", "rules", "surprises"],
-    "encoding": ["rules", "control", "ints", "memory"],
+    "matching": ["instructions", "rules", "control", "ints", "memory"],
+    "register allocation": ["control", "instructions", "rules", "surprises"],
+    "encoding": ["instructions", "rules", "control", "ints", "memory"],
     "deoptimization": ["surprises", "objects", "control"],
 }
 

@@ -89,6 +89,7 @@ def tables() -> Iterator[Kernel]:
         yield _switch(x, keys, _cases(selector, keys))
     keys = [*range(-1000, -992), 0, *range(1000, 1008)]
     yield _switch(x, keys, _cases(x, keys))
+    yield _switch(x, range(8), _assignments(x))
     # What is below this tree's keys, and what is above them, go different ways.
     yield _switch(x, range(10, 18), _search(x, range(10, 19)))
 
@@ -101,6 +102,14 @@ def _cases(selector: Expression, keys: Sequence[int]) -> Block:
         for n, key in enumerate(keys)
     ]
     return [Declare(total, lifted(0)), Switch(selector, cases), Return(total)]
+
+
+def _assignments(x: Local) -> Block:
+    """Cases with no code of their own, any two of which agree on some of the values that they bring."""
+    bits = [Local(INT, name) for name in "abc"]
+    cases = [Case(key, [bit.set(key >> n & 1) for n, bit in enumerate(bits)]) for key in range(8)]
+    number = bits[0] * 100 + bits[1] * 10 + bits[2]
+    return [*(Declare(bit, lifted(1)) for bit in bits), Switch(x, cases), Return(number)]
 
 
 def _search(x: Local, keys: Sequence[int]) -> Block:

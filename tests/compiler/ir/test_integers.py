@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from lab.compiler.ir import integers
+from lab.compiler.ir import choices, integers
+from lab.compiler.ir.bits import RotateLeft, RotateRight
 from lab.compiler.ir.conditions import Compare
 from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.types import ANY, BITS, IntType
@@ -46,6 +47,10 @@ OPERATIONS = {
     integers.URShift: lambda a, b, bits: a % 2**bits >> b % bits,
     integers.Div: lambda a, b, bits: quotient(a, b),
     integers.Mod: lambda a, b, bits: remainder(a, b),
+    choices.Min: lambda a, b, bits: min(a, b),
+    choices.Max: lambda a, b, bits: max(a, b),
+    RotateLeft: lambda a, b, bits: a << b % bits | a % 2**bits >> -b % bits,
+    RotateRight: lambda a, b, bits: a << -b % bits | a % 2**bits >> b % bits,
 }
 RELATIONS = {"eq": operator.eq, "lt": operator.lt, "ult": lambda a, b: a % 2**64 < b % 2**64}
 
