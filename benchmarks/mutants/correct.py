@@ -28,6 +28,8 @@ _FLAGS = [
     "MaxInlineLevel=1 CompileCommand=dontinline,java/lang/Math::*",
     "MaxNodeLimit=400 MaxHeapSize=256 MaxStackDepth=5000",
     "VerifyStrategy=worklist VerifyIterativeGVN=11 +PrintInlining",
+    "-UseAddressingModes -UseMemoryOperands -OptoCoalesce -BlockLayoutRotateLoops ConditionalMoveLimit=20",
+    "-UseJumpTables -OptimizeConstantDivision -InlineMathNatives -UsePopCountInstruction -UseBitIntrinsics",
     "ProfileStartThreshold=0 ProfileMaturity=20 CompileThreshold=50 BackEdgeThreshold=100",
 ]
 

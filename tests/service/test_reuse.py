@@ -58,6 +58,11 @@ def test_a_run_of_workers_that_interpret_is_not_one_of_workers_that_run_native_c
     assert "kind of processor" in scripted_lab.report(job).progress.waiting_for
 
 
+def test_a_worker_without_popcnt_offers_only_to_interpret(scripted_lab, monkeypatch):
+    monkeypatch.setattr(jit.cpu, "has_popcnt", lambda: False)
+    assert jit.Jit("jit").offers() == {"jit": jit.INTERPRETED}
+
+
 def test_any_job_can_be_measured_afresh_and_later_jobs_share_the_new_runs(scripted_lab):
     first = scripted_lab.compare(**SMALL).job
     assert not is_reused(scripted_lab, fresh=True, **SMALL)

@@ -15,7 +15,7 @@ from lab.settings import settings
 from lab.subjects.cache import cached
 from lab.subjects.kinds.kind import HEAD, Build, Capability, Commits, Corpus, Draft, Kind, Version
 from lab.subjects.protocol.conversation import Launch
-from lab.subjects.sandbox import machine
+from lab.subjects.sandbox import cpu, machine
 from lab.subjects.sandbox.confinement import Sandbox
 from lab.subjects.sandbox.process import Process, Pulse, SubjectBroke
 from lab.subjects.source import diffs, own_tests
@@ -24,7 +24,7 @@ from lab.subjects.source.flags import check as check_flags
 from lab.subjects.source.git import Repository
 from lab.subjects.source.tree import FOLDER, Source, check_size
 
-# Elsewhere than on x86-64 programs are interpreted, and have other results.
+# Elsewhere than on x86-64 with `popcnt`, programs are interpreted, and have other results.
 NATIVE, INTERPRETED = "x86-64", "interpreted"
 
 _PRECOMPILE = "import compileall; compileall.compile_dir('.', quiet=2); print()"
@@ -110,7 +110,8 @@ class Jit(Kind):
         return is_own_test or any(map(matcher(glob), corpus.case_names))
 
     def offers(self) -> dict[str, str]:
-        return {self.subject: NATIVE if platform.machine().lower() in ("x86_64", "amd64") else INTERPRETED}
+        is_native = platform.machine().lower() in ("x86_64", "amd64") and cpu.has_popcnt()
+        return {self.subject: NATIVE if is_native else INTERPRETED}
 
     def needs(self, version: Version, offered: Collection[str]) -> str:
         return next((each for each in (NATIVE, INTERPRETED) if each in offered), self.offers()[self.subject])

@@ -26,6 +26,12 @@ def identity() -> str:
     return describe(Path("/proc/cpuinfo").read_text(), platform.machine())
 
 
+@cache
+def has_popcnt() -> bool:
+    """Of an x86-64. A virtual machine may hide the instruction, but every Mac has it."""
+    return sys.platform != "linux" or "popcnt" in Path("/proc/cpuinfo").read_text().split()
+
+
 @contextmanager
 def one_core() -> Iterator[None]:
     """Keep this thread, and the processes that it starts, on its present core. Cores differ in speed."""
