@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks import commands, compiler, counts, library, shards, storing, timing_verdicts, year
 from benchmarks.cost import signs
-from benchmarks.mutants import agreement, correct, score, shrinking
+from benchmarks.mutants import agreement, calls, correct, score, shrinking
 from lab.subjects.sandbox import cpu
 
 BENCHMARKS = {
@@ -30,6 +30,7 @@ BENCHMARKS = {
     "shrinking": shrinking.planted_faults,
     "everyday": library.everyday,
     "libraries": library.pruning,
+    "calls": calls.real_methods,
     "correct": correct.correct_patches,
     "agreement": agreement.with_java,
     **compiler.BENCHMARKS,

@@ -31,8 +31,9 @@ from lab.compiler.opt.verify_strategies import STRATEGIES
 
 ROOT = Path(__file__).parent.parent
 LANG3, GUAVA = (Path(f"/usr/share/java/{name}.jar") for name in ("commons-lang3", "guava"))
-PROGRAMS = ROOT / "lab/corpora/programs.jar"
 JIT = [sys.executable, "-m", "lab.cli", "jit"]
+
+_FORMULA_CASES = 1, 4, 16
 
 Reports = list[dict[str, Any]]
 
@@ -92,33 +93,38 @@ def throughput(scratch: Path) -> None:
 
 
 def verifier(scratch: Path) -> None:
-    profile = scratch / "profile.json"
-    command = [
-        *JIT,
-        "run",
-        "-cp",
-        str(PROGRAMS),
-        "-Xint",
-        "--save-profile",
-        str(profile),
-        "programs.Formulas",
-    ]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    profiled = measure(PROGRAMS, "--profile", profile)
-    worst = max(profiled, key=lambda report: report["metrics"]["verify_checks"])["case"]
-    workloads: dict[str, tuple[Any, ...]] = {
-        worst: (PROGRAMS, "--profile", profile, "--method", worst),
-        LANG3.name: (LANG3,),
-    }
-    for name, arguments in workloads.items():
-        runs = {strategy: measure(*arguments, f"-XX:VerifyStrategy={strategy}") for strategy in STRATEGIES}
-        print(name)
-        for strategy, reports in runs.items():
-            checks, seconds = total(reports, "verify_checks"), total(reports, "verify_time")
-            fewer = total(runs["naive"], "verify_checks") / checks
-            print(
-                f"  {strategy:<12} {checks:>13,.0f} checks {seconds:>8.2f} s   {fewer:,.1f}x fewer than naive"
-            )
+    for cases in _FORMULA_CASES:
+        classes, nodes = _formulas(scratch / str(cases), cases)
+        profile = "--profile", classes / "profile.json", "--method", "*.evaluate"
+        _compare_strategies(f"Formulas.evaluate with {cases} cases, {nodes:,} nodes", classes, *profile)
+    _compare_strategies(LANG3.name, LANG3)
+
+
+def _formulas(folder: Path, cases: int) -> tuple[Path, int]:
+    """The bundled program with the first cases of its switch, and its profile. Nodes are those parsed."""
+    folder.mkdir()
+    text = (ROOT / "lab/corpora/programs/Formulas.java").read_text(encoding="utf-8")
+    cut = re.sub(rf"case {cases - 1} ->.*(?=default ->)", "", text, flags=re.DOTALL)
+    (folder / "Formulas.java").write_text(cut, encoding="utf-8")
+    subprocess.run(["javac", "-d", folder, folder / "Formulas.java"], check=True)
+    profile, options = folder / "profile.json", {"check": True, "stdout": subprocess.PIPE}
+    subprocess.run(
+        [*JIT, "run", "-cp", folder, "-Xint", "--save-profile", profile, "programs.Formulas"], **options
+    )
+    dump = [*JIT, "dump", folder, "--profile", profile, "--method", "*.evaluate", "--phase", "AFTER_PARSING"]
+    return folder, subprocess.run(dump, **options).stdout.count(b" === ")
+
+
+def _compare_strategies(name: str, path: Path, *options: str | Path) -> None:
+    runs = {strategy: measure(path, *options, f"-XX:VerifyStrategy={strategy}") for strategy in STRATEGIES}
+    print(name)
+    for strategy, reports in runs.items():
+        checks, seconds = total(reports, "verify_checks"), total(reports, "verify_time")
+        fewer = total(runs["naive"], "verify_checks") / checks
+        print(
+            f"  {strategy:<12} {checks:>13,.0f} checks {seconds:>8.2f} s   {fewer:,.1f}x fewer than naive",
+            flush=True,
+        )
 
 
 SHAPES = {

@@ -3,7 +3,6 @@
 import json
 import time
 from contextlib import suppress
-from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -11,18 +10,13 @@ import typer
 from lab.cli import ERROR, checkout
 from lab.cli.compare import wait
 from lab.cli.connection import Lab, connect, workers
-from lab.cli.rendering import printable
+from lab.cli.rendering import TextOrJson, printable
 from lab.errors import LabError
 from lab.service.jobs.reports import BisectionReport
 from lab.service.nightly.bisections import BisectRequest
 from lab.subjects.kinds import DEFAULT_SUBJECT
 
 _POLL_SECONDS = 0.5
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
 
 
 def bisect(
@@ -34,7 +28,7 @@ def bisect(
     ] = None,
     method: Annotated[str | None, typer.Option(metavar="GLOB", help="Only these cases.")] = None,
     flag: Annotated[list[str] | None, typer.Option(metavar="F", help="For every commit. Repeatable.")] = None,
-    output: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+    output: Annotated[TextOrJson, typer.Option("--format")] = TextOrJson.TEXT,
 ) -> None:
     """Find the commit behind a regression. Exits 0 with an answer, and 2 without one."""
     lab = connect()
@@ -51,7 +45,7 @@ def bisect(
             printable("\n".join(filter(None, [ends.headline, ends.checks.line, ends.error]))), err=True
         )
         found = _wait_for_answer(lab, job)
-    if output is Format.JSON:
+    if output is TextOrJson.JSON:
         typer.echo(
             json.dumps(
                 {"job": job, "headline": ends.headline, **found.model_dump(exclude={"step"})}, indent=2

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from enum import StrEnum
 
 from rich.console import Console
 from rich.text import Text
@@ -24,6 +25,11 @@ _ERROR_CHARACTERS = 10_000
 
 _METRIC_HEADINGS = ("Metric", "Better", "Baseline", "Patch", "Change", "Verdict")
 _COLOURS = {Verdict.REGRESSION: "red", Verdict.ERROR: "red", Verdict.IMPROVEMENT: "green"}
+
+
+class TextOrJson(StrEnum):
+    TEXT = "text"
+    JSON = "json"
 
 
 def printable(text: str) -> str:

@@ -8,9 +8,8 @@ from typing import Annotated
 
 import typer
 
-from lab.cli.bisect import Format
 from lab.cli.connection import Lab, connect, workers
-from lab.cli.rendering import printable
+from lab.cli.rendering import TextOrJson, printable
 from lab.errors import LabError
 from lab.service.measure.shrinking import kits
 from lab.service.results.shrinks import ShrinkReport, ShrinkRequest
@@ -23,7 +22,7 @@ def shrink(
     case: Annotated[str, typer.Argument(metavar="CASE", help="As the job lists it.")],
     folder: Annotated[Path, typer.Option("--output", metavar="DIR", help="Where the test goes.")],
     corpus: Annotated[str | None, typer.Option(metavar="NAME", help="If several have that case.")] = None,
-    output: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+    output: Annotated[TextOrJson, typer.Option("--format")] = TextOrJson.TEXT,
 ) -> None:
     """Cut a case down to the smallest class files that still fail. Ctrl-C keeps the best so far."""
     lab, wanted = connect(), ShrinkRequest(name=case, corpus=corpus)
@@ -35,7 +34,7 @@ def shrink(
         raise LabError(report.sentence)
     kits.unpack(lab.shrunk_kit(job, wanted), folder)
     command = shlex.join(["lab", "repeat", str(folder)])
-    if output is Format.JSON:
+    if output is TextOrJson.JSON:
         about = report.model_dump(mode="json", exclude={"best", "tries"})
         typer.echo(json.dumps(about | best.model_dump() | {"command": command}, indent=2))
     else:

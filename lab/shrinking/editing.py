@@ -20,8 +20,6 @@ from lab.shrinking.classfile.structures import (
 )
 from lab.shrinking.verifying import Flow
 
-_PREFIXES: dict[Type, str] = {kind: prefix for prefix, kind in forms.KINDS.items()}
-
 
 class Splice(NamedTuple):
     """A jump to its start goes to the new instructions. One further in goes past them, if code follows."""
@@ -37,7 +35,7 @@ class Edit(NamedTuple):
 
 
 def prefix_of(type: Type) -> str:
-    return _PREFIXES.get(type, "a")
+    return forms.PREFIXES.get(type, "a")
 
 
 def constant(type: Type, value: int = 0) -> Instruction:

@@ -7,6 +7,7 @@ import pytest
 from lab.checks import calls, modes
 from lab.checks.calls import Calls, Trial
 from lab.compiler.subject import Subject
+from lab.compiler.vm import CORE_LIBRARY
 from tests.compiler.sessions import needs_x86
 from tests.java import compile_java
 
@@ -73,3 +74,19 @@ def test_outcomes_that_are_missing_or_were_not_compiled_are_no_pass(subject):
     made = invented(subject, "add(I)I")
     assert calls.compare(made, [], entered=True).has_failed
     assert calls.compare(made, made.outcomes, entered=False).unchecked
+
+
+def test_a_class_that_the_library_also_has_is_called_only_where_its_code_is_the_same():
+    source = """
+    package java.lang;
+    class Integer {
+        public static int compare(int a, int b) { return b - a; }
+    }
+    """
+    other = compile_java(source, options=["--release", "8"])
+    found = {}
+    for classes in (CORE_LIBRARY, other):
+        subject = Subject()
+        subject.answer({"type": "open", "classes": [str(classes)], "flags": modes.CALLS.flags})
+        found[classes] = subject.answer({"type": "invent", "case": "java/lang/Integer.compare(II)I"})["calls"]
+    assert (bool(found[CORE_LIBRARY]), found[other]) == (True, [])

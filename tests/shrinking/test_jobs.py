@@ -1,4 +1,4 @@
-"""From a job on the real compiler to a small test. One patch has a miscompile, a crash and larger code."""
+"""From a job on the real compiler to a small test. One patch has four kinds of fault."""
 
 import json
 import shutil
@@ -45,6 +45,10 @@ public class Sums {
         for (int i = 0; i < 3; i++) sum += i % 2 == 0 ? (int) x * 77 : x - i;
         return sum;
     }
+    static int unlinked(int x, int[] more) {
+        for (int each : more) x += each > 3 ? each * 55 : x / each;
+        return x;
+    }
     static int grows(int x, int[] more) {
         try { return x * 9 + more[0]; } catch (RuntimeException e) { return -x; }
     }
@@ -67,7 +71,8 @@ def measured(tmp_path_factory):
     checkout.commit("Take the real compiler")
     checkout.git("apply", PLANTED / "times-31-is-33.diff")
     test = "        if factor and factor > 2"
-    diff = checkout.diff(test, f"        assert factor != 77\n{test}", "ir/integers.py")
+    faults = "assert factor != 77", "if factor == 55: self.inputs[0].uses[self] = 2"
+    diff = checkout.diff(test, "".join(f"        {each}\n" for each in faults) + test, "ir/integers.py")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LAB_HOME", str(folder / "home"))
         patch.setenv("LAB_REPOSITORY", str(checkout.root))
@@ -131,6 +136,12 @@ def test_a_crash_at_a_loop_entry_follows_its_loop(measured, tmp_path):
     assert (best.method, best.bytecode_after <= 25) == (CRASHES, True)
     assert "AssertionError" in best.failure
     assert not best.listing.startswith(f"Compile {case}.")
+
+
+def test_a_fault_that_the_verifier_finds_keeps_only_its_rewrite(measured, tmp_path):
+    best = shrunk(measured, "Sums.unlinked(I[I)I", tmp_path)
+    assert "wrong multiplicity" in best.failure
+    assert ("iconst 55" in best.listing, best.bytecode_after <= 25) == (True, True)
 
 
 def test_a_regression_is_shrunk_with_its_profile(measured, tmp_path, monkeypatch):

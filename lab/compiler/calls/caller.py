@@ -10,7 +10,7 @@ from lab.compiler.calls.terms import Builder, Reader, Term, initialize
 from lab.compiler.classfile.classpath import ClassPath
 from lab.compiler.classfile.descriptors import slots
 from lab.compiler.classfile.structures import FINAL, Method
-from lab.compiler.driver.cases import Report
+from lab.compiler.driver.cases import Report, fingerprint
 from lab.compiler.driver.python_gc import collect_if_due
 from lab.compiler.driver.tier import CompilingTier
 from lab.compiler.errors import InputError
@@ -83,7 +83,7 @@ class Caller:
     def invent(self, named: Method, given: list[list[Term]] | None = None) -> Report:
         """Calls that end within their steps, and their outcomes. There may be none."""
         nothing: Report = {"calls": [], "outcomes": []}
-        if named.name == "<clinit>" or not self._is_usable(named.owner):
+        if named.name == "<clinit>" or not (self._is_usable(named.owner) and self._is_in_force(named)):
             return nothing
         method = self._find(named)
         calls = given or self._promising(method)
@@ -113,11 +113,15 @@ class Caller:
         return returning + throwing[:1]
 
     def _initializes(self, class_name: str) -> bool:
-        """Not if the library has a class of that name, which the VM would run instead."""
         with self._new_vm() as vm, suppress(*_UNFINISHED):
             initialize(vm, vm.load(class_name))
-            return self._hierarchy.class_paths[0].find(class_name) is None
+            return True
         return False
+
+    def _is_in_force(self, named: Method) -> bool:
+        """Where the library has a class of the same name, the VM runs that one. Its method may be another."""
+        run = self._hierarchy.require(named.owner).file.methods.get((named.name, named.descriptor))
+        return bool(run and run.code and named.code and fingerprint(run.code) == fingerprint(named.code))
 
     def _find(self, named: Method) -> Method:
         return self._hierarchy.require(named.owner).file.methods[named.name, named.descriptor]

@@ -5,6 +5,7 @@ from lab.shrinking.classfile.constants import Constant, number
 
 KINDS = dict(zip("ilfd", "IJFD", strict=True))
 """By the first letter of an instruction."""
+PREFIXES: dict[object, str] = {kind: prefix for prefix, kind in KINDS.items()}
 
 JUMPS = {name: "h" for name in MNEMONICS if name.startswith("if")} | {"goto": "h", "jsr": "h"}
 JUMPS |= {"goto_w": "i", "jsr_w": "i"}

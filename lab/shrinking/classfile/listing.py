@@ -10,7 +10,6 @@ from lab.shrinking.classfile.structures import STATIC, Class, Code, Instruction,
 from lab.shrinking.classfile.writing import write
 
 _SYNCHRONIZED, _VOLATILE, _INTERFACE = 0x20, 0x40, 0x200
-_PREFIXES = {kind: prefix for prefix, kind in forms.KINDS.items()}
 
 
 def lines(klass: Class) -> Iterator[str]:
@@ -44,7 +43,9 @@ def _code(code: Code, offsets: Sequence[int]) -> Iterator[str]:
 def _instruction(instruction: Instruction, targets: list[int]) -> str:
     op, operand, *_ = instruction
     if op == "const":
-        return f"{_PREFIXES.get(operand.descriptor, 'a')}const {_text(operand)}" if operand else "aconst null"
+        if not operand:
+            return "aconst null"
+        return f"{forms.PREFIXES.get(operand.descriptor, 'a')}const {_text(operand)}"
     if op.endswith("switch"):
         cases = zip([*operand, "default"], [*targets[1:], targets[0]], strict=True)
         return f"{op} {', '.join(f'{key}: {target}' for key, target in cases)}"
