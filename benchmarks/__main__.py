@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks import commands, compiler, counts, library, shards, storing, timing_verdicts, year
 from benchmarks.cost import signs
+from benchmarks.loops import elements
 from benchmarks.mutants import agreement, calls, correct, score, shrinking
 from lab.subjects.sandbox import cpu
 
@@ -26,6 +27,7 @@ BENCHMARKS = {
     "vectors": timing_verdicts.vectors,
     "pairs": timing_verdicts.verifier,
     "cost": signs.against_time,
+    "loops": elements.instructions_an_element,
     "mutants": score.planted_faults,
     "shrinking": shrinking.planted_faults,
     "everyday": library.everyday,

@@ -20,6 +20,7 @@ from lab.checks.edges import (
     frames,
     instructions,
     knowledge,
+    loops,
     memory,
     operands,
     ranges,
@@ -76,6 +77,9 @@ _FIXED = [
         "classes", classes.tests, classes.identities, classes.array_stores, classes.calls, atomics.kernels
     ),
     _edges("control", branches.conditions, branches.switches, branches.guarded, frames.kernels),
+    _edges(
+        "loops", loops.sweeps, loops.whole_arrays, loops.counter_ranges, loops.moving_limits, loops.invariants
+    ),
     _edges("objects", sequences.kernels, stale.kernels),
     _edges("surprises", surprises.kernels, mode=modes.PROFILED),
     _edges(

@@ -13,6 +13,7 @@ PROGRAMS = [*map(program, range(4, 18))]
 MODES = {mode.name: mode for mode in (modes.INTERPRETED, *modes.TIERED)}
 PRUNED = {"unreached", "unstable_if"}
 CHECKS = {"null_check", "range_check", "div0_check", "array_check", "class_check", "uninitialized"}
+CHECKS |= {"predicate", "range_predicate"}
 
 
 @cache

@@ -13,7 +13,7 @@ from lab.checks.world import NODE
 FAMILY = "generated programs"
 
 _STATEMENTS = 3, 5, 10
-"""In each method."""
+"""In each method but the last, which loops over an array."""
 _EACH_ROUND = constants(INT, range(ROUNDS))
 
 
@@ -21,17 +21,20 @@ def program(seed: int) -> Program:
     writer, made = _Writer(seed), Program(f"Seed{seed}")
     for size in _STATEMENTS:
         writer.uncalled.append(made.add(writer.kernel(size)).signature)
+    writer.uncalled.clear()
+    made.add(writer.kernel(1, sweeps=True))
     return made
 
 
 class _Writer(Statements):
-    def kernel(self, size: int) -> Kernel:
+    def kernel(self, size: int, sweeps: bool = False) -> Kernel:
         # Now and then there are more arguments than registers to pass them in.
         types = [NODE, *self.random.choices((INT, *NUMBERS), k=self.pick(1, 2, 2, 3, 4, 4, 9))]
         variables = [self.fresh(type, "p") for type in types]
         scope = Scope(self.pick(INT, NODE, *NUMBERS), [*variables])
         self.statements_left = size
         body = [*self.declaration(scope), *(self.allocation if self.chance(0.6) else self.declaration)(scope)]
+        body += self.sweep(scope) if sweeps else []
         while self.statements_left > 0:
             body += self.statement(scope)
         body += self.observation(scope, scope.variables[len(variables) :])

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from itertools import count
 
-from lab.checks import world
+from lab.checks import modes, world
 from lab.checks.edges.values import limits
 from lab.checks.generated.expressions import ROUND, Expressions, Scope
 from lab.checks.java.expressions import Choice, Expression, Logical, compare, lifted, right_type
-from lab.checks.java.objects import InstanceOf, NewArray, Signature
+from lab.checks.java.objects import InstanceOf, Length, NewArray, Signature
 from lab.checks.java.places import Element, Local, Place
 from lab.checks.java.statements import (
     Block,
@@ -167,6 +167,26 @@ class Statements(Expressions):
         if self.chance(0.25):
             return [Loop(i, bound, compare(i, ">=", 0), -2, body, side_entry=side_entry)]
         return [Loop(i, lifted(0), compare(i, "<", bound), 1, body, self.chance(0.7), side_entry)]
+
+    def sweep(self, scope: Scope) -> Block:
+        """A loop over an array. The first is entered before its exit is seen, and a late one may overrun."""
+        i, element, late = self.fresh(INT, "i"), self.pick(*_STORED), self.late_one()
+        stride, shift = self.pick(1, 1, -1, -1, 2, -3), self.pick(lifted(0), lifted(1), ROUND * 0x2345_6789)
+        long_enough = lifted((modes.PROFILED_TRIPS + 9) * abs(stride))
+        length = Choice(compare(ROUND, "==", 0), long_enough, ROUND % 5 + 8)
+        made = self.declare(scope, array_of(element), NewArray(array_of(element), length))
+        array, inner = scope.variables[-1], scope.inner(i)
+        low = self.pick(lifted(0), ROUND & 1, lifted(0) - late)
+        high = Length(array) - self.pick(lifted(1), lifted(1) - late, late * 99 + 1)
+        first, last = [low + shift, high + shift][:: 1 if stride > 0 else -1]
+        here = Element(array, self.pick(i - shift, i - shift, Length(array) - 1 - (i - shift)))
+        body = [*self.update(here, inner), TRACE.set(TRACE * 3 + here.to(LONG))]
+        body += self.statement(inner) if self.chance(0.4) else []
+        test = compare(i, "<=" if stride > 0 else ">=", last)
+        loop = Loop(i, first, test, stride, body, self.chance(0.75))
+        if self.chance(0.5):
+            return [*made, Try([loop], [self._catch(world.RUNTIME_EXCEPTION, scope.inner())])]
+        return [*made, loop]
 
     def attempt(self, scope: Scope) -> Block:
         inner = scope.inner()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from time import process_time
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.node import Node
 from lab.compiler.model.context import Context
 from lab.compiler.opt.conditional_moves import use_conditional_moves
+from lab.compiler.opt.counted_loops import find_counted_loops
 from lab.compiler.opt.division import divide_by_constants
 from lab.compiler.opt.dominated_tests import remove_dominated_tests
 from lab.compiler.opt.escape import replace_scalars
@@ -36,7 +38,11 @@ from lab.compiler.opt.igvn import run_igvn
 from lab.compiler.opt.jump_tables import use_jump_tables
 from lab.compiler.opt.loads import eliminate_loads
 from lab.compiler.opt.loop_dispatch import dispatch_loops
+from lab.compiler.opt.loop_nest import LoopNest
 from lab.compiler.opt.macros import expand_macros
+from lab.compiler.opt.predication import hoist_invariant_guards
+from lab.compiler.opt.range_checks import eliminate_range_checks
+from lab.compiler.opt.unrolling import unroll_loops
 from lab.compiler.opt.verifier import Verifier
 
 
@@ -116,6 +122,10 @@ class Compilation:
         self._flow = self._flow or ControlFlow(self.graph)
         return self._flow
 
+    @cached_property
+    def nest(self) -> LoopNest:
+        return LoopNest(self.graph, self.flow)
+
     @property
     def name(self) -> str:
         return case_name(self.method, self.osr_bci)
@@ -157,6 +167,9 @@ class Compilation:
         dispatch_loops(self.graph)
         return True
 
+    def _unroll(self) -> bool:
+        return unroll_loops(self.nest, self.context.flags.LoopUnrollLimit, self.context.flags.MaxNodeLimit)
+
     def _assign_barriers(self) -> None:
         self.graph.sweep()
         self.barrier_set.assign_barriers(self.graph)
@@ -187,6 +200,13 @@ _CLEANUP = [
     Pass(lambda it: eliminate_loads(it.graph, it.flow), "EliminateLoads"),
     Pass(lambda it: remove_dominated_tests(it.graph, it.flow), "EliminateDominatedTests"),
 ]
+_LOOP_OPTS = [
+    Pass(lambda it: hoist_invariant_guards(it.nest), "UseLoopPredicate"),
+    Pass(lambda it: find_counted_loops(it.nest), "UseCountedLoops"),
+    Pass(lambda it: eliminate_range_checks(it.nest), "RangeCheckElimination"),
+    Pass(Compilation._unroll, "UnrollLoops"),
+    Pass(lambda it: it.nest.close(it.parsed.loop_entries)),
+]
 
 PHASES = {
     "AFTER_PARSING": Phase([Pass(Compilation._parse)]),
@@ -194,6 +214,7 @@ PHASES = {
     "AFTER_EA": Phase([Pass(lambda it: replace_scalars(it.graph), "DoEscapeAnalysis")], rounds=5),
     "ITER_GVN2": Phase(_CLEANUP, rounds=5, when=lambda it: "AFTER_EA" in it.fruitful),
     "AFTER_IRREDUCIBLE_LOOPS": Phase([Pass(Compilation._reduce_loops)]),
+    "AFTER_LOOP_OPTS": Phase(_LOOP_OPTS, when=lambda it: it.parsed.loop_entries),
     "AFTER_LOWERING": Phase(
         [
             Pass(lambda it: use_conditional_moves(it.graph, it.context.flags), "ConditionalMoveLimit"),

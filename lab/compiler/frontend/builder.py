@@ -15,7 +15,7 @@ from lab.compiler.frontend.decisions import Decision
 from lab.compiler.frontend.outline import outlined
 from lab.compiler.frontend.paths import OpenMerge, Path, Slots
 from lab.compiler.ir.conditions import Compare, InstanceOf, without_negation
-from lab.compiler.ir.control import Guard, Halt, If, Proj, Trap
+from lab.compiler.ir.control import Guard, Halt, If, LoopEntry, Proj, Trap
 from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.memory import Call
 from lab.compiler.ir.node import Control, Node, Position
@@ -48,6 +48,7 @@ class Parse:
     awaited: list[Klass] = field(default_factory=list)
     """The classes that the code leaves to the interpreter because they are not yet initialized."""
     decisions: list[Decision] = field(default_factory=list)
+    loop_entries: list[LoopEntry] = field(default_factory=list)
     _snapshots: dict[Method, Snapshot | None] = field(default_factory=dict)
 
     def profile(self, method: Method) -> Snapshot | None:

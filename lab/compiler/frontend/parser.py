@@ -13,7 +13,7 @@ from lab.compiler.frontend.builder import Builder, Parse, PathEnds
 from lab.compiler.frontend.monitors import monitors_held
 from lab.compiler.frontend.paths import OpenMerge, Path, merge
 from lab.compiler.ir.conditions import InstanceOf
-from lab.compiler.ir.control import Return, Throw
+from lab.compiler.ir.control import LoopEntry, Return, Throw
 from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.memory import Lock, Unlock
 from lab.compiler.ir.node import Node
@@ -102,10 +102,19 @@ class Parser(Builder):
             self.begin(self.code.instructions[block.bci])
             self.path = merge(self.graph, paths)
             if block.late_edges:
+                if block.loop_depth and block.role == "code":
+                    self._mark_loop_entry()
                 self.open_merges[block] = OpenMerge(self.graph, self.path, block.changed_locals)
             with suppress(PathEnds):
                 _ROLES[block.role](self, block)
         return self._returned
+
+    def _mark_loop_entry(self) -> None:
+        self.begin(self.instruction)  # Again, with the stack of the merged path.
+        reasons = [*filter(self.may_speculate, LoopEntry.REASONS)]
+        entry = LoopEntry(self.path.control, self.frame_state(), reasons)
+        self.append(entry)
+        self.parse.loop_entries.append(entry)
 
     def _code(self, block: BytecodeBlock) -> None:
         for instruction in block.instructions:

@@ -20,6 +20,8 @@ class Region(Control):
     """A merge. Every cycle has a region with `is_loop`, which gained inputs after its phis were made."""
 
     may_close_cycle = True
+    stride = 0
+    """Of a counted loop."""
 
     def __init__(self, *predecessors: Control, is_loop: bool = False) -> None:
         super().__init__(*predecessors)
@@ -27,7 +29,10 @@ class Region(Control):
 
     @property
     def name(self) -> str:
-        return "Loop" if self.is_loop else "Region"
+        return "CountedLoop" if self.stride else "Loop" if self.is_loop else "Region"
+
+    def details(self) -> str:
+        return f"stride:{self.stride}" if self.stride else ""
 
     def phis(self) -> list[Phi]:
         return [use for use in self.uses if type(use) is Phi]
@@ -175,6 +180,21 @@ class Guard(Deoptimizing):
         else:
             return None
         return self
+
+
+class LoopEntry(Deoptimizing):
+    """Keeps the frames as they are before a loop, for the predicates that the loop passes put there."""
+
+    name = "ParsePredicate"
+    REASONS = ("predicate", "range_predicate", "loop_limit_check")
+
+    def __init__(self, control: Control, state: FrameState, open_reasons: list[str]) -> None:
+        super().__init__(control, state, "")
+        self.open_reasons = open_reasons
+        """Those for which this loop has never trapped."""
+
+    def details(self) -> str:
+        return " ".join(self.open_reasons)
 
 
 class Return(Control):

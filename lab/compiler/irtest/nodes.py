@@ -37,6 +37,7 @@ def _between(first: str, last: str, default: str | None = None) -> tuple[list[st
 
 # Expanding an allocation adds arithmetic, stores and a branch that the test's author never wrote.
 _IDEAL = _between("AFTER_PARSING", "AFTER_MACRO_EXPANSION", "BEFORE_MACRO_EXPANSION")
+_COUNTED = _between("AFTER_LOOP_OPTS", "AFTER_MACRO_EXPANSION", "BEFORE_MACRO_EXPANSION")
 _MACRO = _between("AFTER_PARSING", "BEFORE_MACRO_EXPANSION")
 _ALWAYS = _between("AFTER_PARSING", "FINAL_CODE", "BEFORE_MACRO_EXPANSION")
 _LOWERED = _between("AFTER_MACRO_EXPANSION", "FINAL_CODE")
@@ -62,6 +63,9 @@ _TRAPS = {
     "INTRINSIC_TRAP": "intrinsic",
     "UNINITIALIZED_TRAP": "uninitialized",
     "UNREACHED_TRAP": "unreached",
+    "PREDICATE_TRAP": "predicate",
+    "RANGE_PREDICATE_TRAP": "range_predicate",
+    "LOOP_LIMIT_CHECK_TRAP": "loop_limit_check",
 }
 
 
@@ -255,8 +259,9 @@ NODES: dict[str, IRNode] = {
     "MEMBAR": _named(_IDEAL, "MemBar.*"),
     "INSTANCE_OF": _named(_IDEAL, "InstanceOf"),
     "IF": _named(_IDEAL, "If"),
+    "LOOP": _named(_IDEAL, "(Counted)?Loop"),
+    "COUNTED_LOOP": _named(_COUNTED, "CountedLoop"),
     "JUMP": _named(_IDEAL, "Jump"),
-    "LOOP": _named(_IDEAL, "Loop"),
     "PHI": _named(_ALWAYS, "Phi"),
     "ALLOC": _where(_MACRO, _is_instance),
     "ALLOC_OF": IRNode(*_MACRO, _instances_of, "a class"),

@@ -14,6 +14,9 @@ OTHER_FLAGS = {
     "Barriers": ["-XX:+UseZGC", "-XX:+UseEpsilonGC", "-XX:-ReduceInitialCardMarks"],
     "Handlers": ["-XX:-ProfileExceptionHandlers", "-XX:+StressPrunedExceptionHandlers"],
     "Escapes.aLocalObjectGoes": ["-XX:-DoEscapeAnalysis"],
+    "Loops.aNullCheck": ["-XX:-UseLoopPredicate"],
+    "Loops.aWholeArray": ["-XX:-RangeCheckElimination"],
+    "Loops.aSmallLoop": ["-XX:-UnrollLoops", "-XX:LoopUnrollLimit=10"],
 }
 
 
@@ -55,6 +58,7 @@ def test_the_jar_holds_the_sources_as_they_are():
     ("flag", "broken"),
     [
         ("-XX:-DoEscapeAnalysis", "Escapes.anObjectInALocalArrayGoes"),
+        ("-XX:-UseCountedLoops", "Loops.theCountersRangeDecidesATest"),
         ("-XX:-Inline", "Inlining.aSmallMethodIsInlinedUnlessForbidden"),
         ("-XX:-UseTypeProfile", "Inlining.oneReceiverIsGuessed"),
         ("-XX:ProfileMaturity=100000", "Branches.aBranchNeverTakenIsPruned"),

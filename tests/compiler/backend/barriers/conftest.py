@@ -43,7 +43,7 @@ def barriers(explained):
         about = (
             r"^\d+ (\w+) === .*\]\] (?:Accesses\.[fn]|\[L|VarHandle|\S+\.referent) (?:.*barrier\((.*?)\))?"
         )
-        dump = explained(name, *flags, **where).phases[phase]
+        dump = explained(name, "-XX:-UnrollLoops", *flags, **where).phases[phase]
         return [" ".join(found).strip() for found in re.findall(about, dump, re.MULTILINE)]
 
     return read_dump

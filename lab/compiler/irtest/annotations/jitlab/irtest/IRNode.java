@@ -167,6 +167,9 @@ public final class IRNode {
     public static final String JUMP = "_#JUMP#_";
     public static final String LOOP = "_#LOOP#_";
 
+    // From AFTER_LOOP_OPTS to AFTER_MACRO_EXPANSION. The default is BEFORE_MACRO_EXPANSION.
+    public static final String COUNTED_LOOP = "_#COUNTED_LOOP#_";
+
     // In every phase. The default is BEFORE_MACRO_EXPANSION.
     public static final String PHI = "_#PHI#_";
 
@@ -199,6 +202,9 @@ public final class IRNode {
     public static final String INTRINSIC_TRAP = "_#INTRINSIC_TRAP#_";
     public static final String UNINITIALIZED_TRAP = "_#UNINITIALIZED_TRAP#_";
     public static final String UNREACHED_TRAP = "_#UNREACHED_TRAP#_";
+    public static final String PREDICATE_TRAP = "_#PREDICATE_TRAP#_";
+    public static final String RANGE_PREDICATE_TRAP = "_#RANGE_PREDICATE_TRAP#_";
+    public static final String LOOP_LIMIT_CHECK_TRAP = "_#LOOP_LIMIT_CHECK_TRAP#_";
 
     // What the back end makes. The default is FINAL_CODE.
     public static final String CALL_ALLOCATOR = "_#CALL_ALLOCATOR#_";
