@@ -27,6 +27,7 @@ def combine(summaries: Sequence[Summary]) -> Summary:
             worse=sum(part.worse for part in parts),
             better=sum(part.better for part in parts),
             regressed=sum(part.regressed for part in parts),
+            traded=sum(part.traded for part in parts),
         )
         for parts in by_name.values()
     ]

@@ -68,7 +68,7 @@ def test_one_deep_loop_does_not_drown_the_other_methods():
 
 
 def test_code_may_grow_to_cost_less():
-    assert headline(judged([(100, 20, 1)], [(104, 19, 1)])) == (
+    assert headline(combine([judged([(100, 20, 1)], [(104, 19, 1)])])) == (
         "Improvement: estimated cost -5.00%. A lower cost in 1 case pays for code size +4.00%."
     )
 
