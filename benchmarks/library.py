@@ -7,7 +7,7 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.harness import LAB, row
+from benchmarks.harness import LAB, row, trials
 from lab.compiler.classfile.classpath import ClassPath
 from lab.compiler.driver.machine import Machine
 from lab.compiler.errors import InputError
@@ -54,6 +54,8 @@ def _hello_seconds(jdk: Jdk) -> float:
 def everyday(scratch: Path) -> None:
     with zipfile.ZipFile(EVERYDAY.path) as jar:
         names = [name.removesuffix(".expected") for name in jar.namelist() if name.endswith(".expected")]
+    [count] = trials(len(names))
+    names = names[:count]
     for jdk in default_jdk(), jdk25():
         library, paths = class_library(jdk.home), [EVERYDAY.path]
         row(f"Hello World on {jdk.home}", _hello_seconds(jdk), "CPU s", most=3)

@@ -84,3 +84,9 @@ def test_bad_arguments_get_one_clear_error(scripted_lab, command, tmp_path, main
     jar = write_jar(tmp_path / "m.jar", {"M.class": {"main()V": 1}})
     code, _, err = command("corpus", "add", "mine", jar, *(f"--main={each}" for each in mains))
     assert code and error in err
+
+
+@only_sqlite
+def test_a_file_of_arguments_in_another_encoding_is_refused(scripted_lab, command, tmp_path):
+    jar = write_jar(tmp_path / "m.jar", {"M.class": {"main()V": 1}, "M.args": "café".encode("cp1252")})
+    assert "The arguments of M are not UTF-8." in command("corpus", "add", "mine", jar, "--main=M")[2]

@@ -22,19 +22,21 @@ TALLY = """
 import java.util.*;
 public class Tally {
     static int distinct(String text) { return new HashSet<>(Arrays.asList(text.split(" "))).size(); }
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
+        System.out.write(Tally.class.getResourceAsStream("title.txt").readAllBytes());
         Map<Integer, Integer> counts = new HashMap<>();
         for (int i = 0; i < 900; i++) counts.merge(i % 3, 1, Integer::sum);
         System.out.println(counts);
     }
 }
 """
-PRINTED = "{0=300, 1=300, 2=300}\n"
+PRINTED = "Counts: {0=300, 1=300, 2=300}\n"
 
 
 @only_sqlite
 def test_the_library_is_stored_once_and_serves_a_worker_with_no_jdk(command, tmp_path):
-    jdk, classes = tmp_path / "jdk", compile_java(TALLY)
+    jdk, classes = tmp_path / "jdk", shutil.copytree(compile_java(TALLY), tmp_path / "classes")
+    (classes / "title.txt").write_text("Counts: ")
     (jdk / "lib").mkdir(parents=True)
     (jdk / "lib/modules").symlink_to(default_jdk().home / "lib/modules")
     for name in "one", "two":

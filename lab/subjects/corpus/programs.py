@@ -28,6 +28,8 @@ def words(text: str, program: str) -> list[str]:
         raise LabError(
             f"The arguments of {program} are longer than the limit of {MAX_ARGUMENTS_BYTES:,} bytes."
         )
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        raise LabError(f"The arguments of {program} are not UTF-8.")
     try:
         found = shlex.split(text)
     except ValueError as error:
