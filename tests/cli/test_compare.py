@@ -47,7 +47,6 @@ def test_a_broken_import_fails_its_job_and_the_next_job_finds_its_regression(lab
     assert "| code_size | lower | 2,568 bytes | 2,668 bytes | +3.89% | regression |" in out
 
 
-@pytest.mark.slow
 def test_uncommitted_work_that_only_edits_a_comment_changes_nothing(lab, checkout):
     checkout.edit("# Bytes of", "# The bytes of")
     code, out, _ = lab("compare", "--worktree")

@@ -67,7 +67,6 @@ def lab(scripted_lab, url, token, clone, tmp_path):
     return run
 
 
-@pytest.mark.slow
 def test_a_commit_that_was_never_pushed_and_work_on_top_of_it(lab, clone, url):
     clone.git("switch", "--quiet", "--create", "idea")
     clone.edit("EXPANSION = 4", "EXPANSION = 8")

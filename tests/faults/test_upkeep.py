@@ -21,13 +21,14 @@ NO_PRUNING = ["-XX:-ProfileExceptionHandlers"]
 
 
 @only_postgresql
-@pytest.mark.slow
-def test_a_worker_that_shares_no_folder_with_the_server(scripted_lab, lab_environment, checkout, tmp_path):
+def test_a_worker_that_shares_no_folder_with_the_server(scripted_lab, checkout, tmp_path):
     job = scripted_lab.submit(diff=checkout.diff("EXPANSION = 4", "EXPANSION = 5"))
     for entry in tmp_path.iterdir():  # The server's LAB_HOME, its checkout and the corpus.
         shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
     (host := tmp_path / "another host").mkdir()
-    variables = {name: lab_environment[name] for name in ("LAB_DATABASE_URL", "LAB_BROKER_URL")}
+    # Without the last three, the worker would check, count and time the scripted compiler, for a minute.
+    names = "LAB_DATABASE_URL", "LAB_BROKER_URL", "LAB_CHECKS", "LAB_COUNTER", "LAB_TIMING_SECONDS"
+    variables = {name: os.environ[name] for name in names}
     variables |= {"PATH": os.environ["PATH"], "HOME": str(host), "TMPDIR": str(host)}
     celery = Path(sys.executable).with_name("celery")
     with running([celery, "--app=workers", "worker", "--concurrency=2"], env=variables, cwd=host):

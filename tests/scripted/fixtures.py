@@ -5,13 +5,16 @@ import os
 import shutil
 import subprocess
 import zipfile
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from lab.service.catalog import corpora, patches, subjects
 from lab.service.jobs import reports, submission
+from lab.service.measure.stages import timing
 from lab.service.ops import startup
 from lab.service.ops.worker import work_once
 from lab.store.database import engine, transaction
@@ -132,6 +135,23 @@ class ScriptedLab:
         """Call a service function in a transaction of its own."""
         with transaction() as session:
             return function(session, *arguments, **options)
+
+
+@pytest.fixture
+def quick_pairs(monkeypatch):
+    """All pairs of a shard share two processes. Fresh ones would make up the same times, and take seconds."""
+    perform, stopwatch_of, running = timing.Timing.perform, timing.stopwatch_of, ExitStack()
+
+    def kept(*arguments):
+        stopwatch = stopwatch_of(*arguments)
+        running.enter_context(stopwatch.keeping_its_subjects())
+        return stopwatch
+
+    def perform_quickly(stage, attempt):
+        with running, mock.patch.object(timing, "stopwatch_of", kept):
+            return perform(stage, attempt)
+
+    monkeypatch.setattr(timing.Timing, "perform", perform_quickly)
 
 
 @pytest.fixture

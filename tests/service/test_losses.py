@@ -14,7 +14,7 @@ pytestmark = only_sqlite
 
 
 @pytest.fixture
-def timing(monkeypatch):
+def timing(monkeypatch, quick_pairs):
     return lambda on: monkeypatch.setenv("LAB_TIMING_SECONDS", "300" if on else "0")
 
 
@@ -50,7 +50,6 @@ def states(lab):
     return [alert.state for alert in reversed(lab.call(alerts.recent).items)]
 
 
-@pytest.mark.slow
 def test_an_accepted_slowdown_covers_that_change_and_no_other(scripted_lab, checkout, night, timing):
     for _ in range(3):
         night()
@@ -69,7 +68,6 @@ def test_an_accepted_slowdown_covers_that_change_and_no_other(scripted_lab, chec
     assert states(scripted_lab) == ["accepted", "open"]
 
 
-@pytest.mark.slow
 def test_taking_back_the_second_of_two_slowdowns_leaves_the_first_open(scripted_lab, night, timing):
     timing(True)
     night("PACE = 100", "PACE = 108")
@@ -78,7 +76,6 @@ def test_taking_back_the_second_of_two_slowdowns_leaves_the_first_open(scripted_
     assert states(scripted_lab) == ["open", "recovered"]
 
 
-@pytest.mark.slow
 def test_a_slow_method_recovers_once_three_runs_find_it_quick(scripted_lab, checkout, night, timing):
     slow = 'DRAGS = {"p/Util.small()V": 7}'
     timing(True)

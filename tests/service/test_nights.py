@@ -121,7 +121,7 @@ def test_one_method_that_creeps_alerts_unless_it_was_edited(scripted_lab, checko
 
 
 @only_sqlite
-@pytest.mark.slow
+@pytest.mark.usefixtures("quick_pairs")
 def test_a_timed_step_that_its_night_missed_alerts_only_when_pairs_agree(scripted_lab, checkout, monkeypatch):
     for pace in (100, 100, 100, 100, 130):
         harmless(checkout) if pace == 100 else commit(checkout, "PACE = 100", f"PACE = {pace}")
@@ -135,6 +135,7 @@ def test_a_timed_step_that_its_night_missed_alerts_only_when_pairs_agree(scripte
 
 
 @only_sqlite
+@pytest.mark.usefixtures("quick_pairs")
 def test_a_slowdown_is_bisected_with_pairs(scripted_lab, checkout, monkeypatch):
     monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
     night(scripted_lab)

@@ -62,7 +62,7 @@ def test_an_exact_revert_is_a_recovery_as_a_patch_and_as_a_night(scripted_lab, c
     assert night(GOOD, BAD).verdict == "regression", "to land it again is no revert"
 
 
-@pytest.mark.slow
+@pytest.mark.usefixtures("quick_pairs")
 def test_a_revert_of_a_slowdown_is_known_by_its_source(scripted_lab, night, monkeypatch):
     monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
     good, bad = "self.seconds(case, size)}", '1.2 * self.seconds(case, size), "verify_checks": size // 2}'

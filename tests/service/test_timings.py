@@ -140,6 +140,7 @@ def test_pairs_are_fenced_and_when_they_fail_the_exact_verdict_stands(scripted_l
 
 
 @only_sqlite
+@pytest.mark.usefixtures("quick_pairs")
 def test_only_a_compiler_too_old_to_promise_a_metric_may_lose_it(scripted_lab, checkout):
     checkout.edit('["call"]', '["call", "estimated_cost", "run_time"]')
     checkout.edit('"irreducible": int', '"estimated_cost": 9, "irreducible": int', "subject.py")
@@ -152,7 +153,7 @@ def test_only_a_compiler_too_old_to_promise_a_metric_may_lose_it(scripted_lab, c
 
 
 @only_sqlite
-@pytest.mark.slow
+@pytest.mark.usefixtures("quick_pairs")
 def test_a_programs_counts_decide_unless_the_clock_must(scripted_lab, checkout):
     def run_time(metrics):
         edit = 'metrics["run_time"] = 0.1', f"metrics |= {metrics}", "subject.py"
