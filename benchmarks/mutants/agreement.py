@@ -8,6 +8,7 @@ from lab.checks import modes
 from lab.checks.generated.programs import program
 from lab.checks.kernels import Program, batched
 from lab.checks.modes import Mode
+from lab.compiler.driver.python_gc import defer_collections
 from tests.checks.runs import on_java, on_the_jit
 
 _COUNT, _FIRST = 5000, 1000
@@ -15,6 +16,7 @@ _SEEDS_A_LAUNCH = 25
 
 
 def with_java(_: Path) -> None:
+    defer_collections()
     count, comma, first = os.environ.get("SEEDS", str(_COUNT)).partition(",")
     start = int(first) if comma else _FIRST
     seeds, done, agreed = range(start, start + int(count)), 0, 0

@@ -21,6 +21,7 @@ from lab.web.app import create_app
 from tests.checks.test_planted import PLANTED
 from tests.compiler.sessions import needs_x86
 from tests.java import compile_java, run_java
+from tests.jdks import default_jdk
 from tests.scripted.fixtures import Checkout, ScriptedLab
 from tests.shrinking.verifier import assert_folder_verified
 
@@ -199,3 +200,14 @@ def test_a_case_with_nothing_to_shrink_is_refused(measured, case, refusal):
     lab, report, _ = measured
     with pytest.raises(LabError, match=refusal):
         lab.call(shrinks.start, report.job, ShrinkRequest(name=case))
+
+
+@pytest.mark.slow
+def test_a_failure_on_a_jdks_library_is_shrunk_without_it_where_it_can_be(measured, tmp_path):
+    lab, _, checkout = measured
+    classes = compile_java("class Plain { static int hash(int x, int y) { return (x ^ y) * 31 + y; } }")
+    lab.call(corpora.add, corpora.CorpusRequest("plain", [classes], jdk=default_jdk().home))
+    report = lab.compare(diff=(PLANTED / "times-31-is-33.diff").read_text(), corpora=["plain"])
+    assert shrunk((lab, report, checkout), "checks:calls/Plain.hash(II)I", tmp_path).bytecode_after == 5
+    assert not (tmp_path / kits.LIBRARY).exists()
+    assert run("repeat", tmp_path).exit_code == 1

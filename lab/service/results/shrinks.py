@@ -98,13 +98,15 @@ def kit(session: Session, job_id: int, wanted: ShrinkRequest) -> bytes:
     comparison, shrink = _find(session, job_id, wanted)
     if not (shrink and shrink.kit):
         raise NotFound(f"No test has been cut from {wanted.name} yet.")
+    files = kits.unzipped(shrink.kit)
+    is_on_core = kits.Manifest.model_validate_json(files[kits.MANIFEST]).probe.on_core_library
     digests = {
         kits.PATCH: comparison.candidate.patch.source_blob,
         kits.BASELINE: comparison.base.patch.source_blob,
-        kits.LIBRARY: comparison.candidate.corpus.library_blob,
+        kits.LIBRARY: None if is_on_core else comparison.candidate.corpus.library_blob,
     }
     stored = {name: blobs.read(session, digest) for name, digest in digests.items() if digest}
-    return zipped((kits.unzipped(shrink.kit) | stored).items())
+    return zipped((files | stored).items())
 
 
 def _find(session: Session, job_id: int, wanted: ShrinkRequest) -> tuple[Comparison, Shrink | None]:

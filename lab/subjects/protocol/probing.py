@@ -46,6 +46,7 @@ class Probe:
     calls: Sequence[list[Term]] = ()  # The arguments of each. With none, the oracle invents some.
     metric: Metric | None = None  # With one, the failure is that it gets worse.
     is_beyond_tolerance: bool = False
+    on_core_library: bool = False  # Even if the corpus has a JDK's, which would start anew for every try.
 
 
 class Failure(NamedTuple):
@@ -172,7 +173,8 @@ class _Side:
                 file.write(data)
         jar, *profiles = paths
         flags = [*self._flags, *probe.flags]
-        workload = Workload([jar], flags=flags, fresh_profiles=profiles, library=self._library)
+        library = None if probe.on_core_library else self._library
+        workload = Workload([jar], flags=flags, fresh_profiles=profiles, library=library)
         if probe.way is Way.RUN:
             arguments = {probe.case: probe.arguments} if probe.arguments else {}
             workload = replace(workload, programs=[probe.case], arguments=arguments)

@@ -55,6 +55,15 @@ class Lead:
 def leads(
     goal: Goal, corpus: Workload, blame: Callable[[], Culprit], pulse: Callable[[], None]
 ) -> Iterator[Lead]:
+    for lead in _of_goal(goal, corpus, blame, pulse):
+        if corpus.library:
+            yield replace(lead, probe=replace(lead.probe, on_core_library=True), is_last=False)
+        yield lead
+
+
+def _of_goal(
+    goal: Goal, corpus: Workload, blame: Callable[[], Culprit], pulse: Callable[[], None]
+) -> Iterator[Lead]:
     symptom = goal.symptom
     batch, check = checks.parts_of(goal.case) or ("", "")
     if goal.kind == CHECK and batch != calls.BATCH:
