@@ -1,21 +1,17 @@
 """The application, under the name that `celery -A workers` looks for."""
 
 import logging
-import sys
-from contextlib import suppress
 from typing import Any
 
 from celery import Task, signals
-from sqlalchemy.exc import OperationalError
 
-from lab.errors import LabError
 from lab.service.measure import broker, fleet
 from lab.service.nightly import schedules
-from lab.service.ops import retention, sweeper
+from lab.service.ops import health, retention, sweeper
 from lab.service.ops.worker import work_once
 from lab.service.results.comparing import tune_collector
 from lab.settings import settings
-from lab.store.database import check_release, end_idle_transactions, engine, transaction
+from lab.store.database import end_idle_transactions, transaction
 from lab.subjects.protocol import standby
 from workers.heartbeat import Heartbeat
 
@@ -50,13 +46,7 @@ def _start_notifying(**_: object) -> None:
 
 
 def _refuse_unfit_database(**_: object) -> None:
-    """Celery would log any other exception, and go on. A database that is down is waited for."""
-    try:
-        with suppress(OperationalError), engine().connect() as connection:
-            check_release(connection)
-            connection.invalidate()  # The pool's processes must not inherit it.
-    except LabError as error:
-        sys.exit(f"Error: {error}")
+    health.exit_unless_fit()
 
 
 def _prepare(**_: object) -> None:
@@ -92,6 +82,7 @@ signals.worker_init.connect(_prepare)
 signals.worker_init.connect(_refuse_unfit_database)
 signals.task_postrun.connect(_wake_the_next)
 signals.worker_process_shutdown.connect(_dismiss_subject)
+signals.beat_init.connect(_refuse_unfit_database)
 signals.beat_init.connect(_start_notifying)
 app.task(work, name=broker.WORK, bind=True)
 app.task(sweeper.sweep, name=broker.SWEEP)

@@ -79,6 +79,11 @@ def sign_out() -> None:
         accounts.end_sign_in(db(), secret)
 
 
+def trust_post() -> None:
+    """It needs no CSRF token, since it has shown in another way that a page of this browser sent it."""
+    g.is_trusted = True
+
+
 def sign_in_secret() -> str:
     secret: str = session.get("sign_in", "")
     return secret
@@ -125,7 +130,7 @@ def role_needed() -> Role | None:
 def _check() -> None:
     if role := role_needed():
         demand(role)
-    if request.endpoint and not is_api():
+    if request.endpoint and not is_api() and "is_trusted" not in g:
         _csrf.protect()
 
 

@@ -30,9 +30,17 @@ def test_a_database_from_a_newer_release_is_refused(lab_environment):
 
 
 @only_sqlite
-def test_a_worker_refuses_it_too(lab_environment):
+@pytest.mark.parametrize(
+    "server",
+    [
+        "workers --quiet worker --concurrency=1",
+        "workers --quiet beat",
+        "gunicorn --config=python:lab.web.gunicorn_config --bind=127.0.0.1:0",
+    ],
+)
+def test_a_server_that_is_started_directly_refuses_it_too(lab_environment, server):
     migrate_as_a_later_release()
-    command = [sys.executable, "-m", "workers", "--quiet", "worker", "--concurrency=1"]
+    command = [sys.executable, "-m", *server.split()]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert (ended.returncode, NEWER in ended.stderr, "Traceback" in ended.stderr) == (1, True, False)
 

@@ -48,7 +48,7 @@ def link_in(row):
 def test_a_program_leads_from_its_worst_site_to_the_call_that_was_not_inlined(scripted_lab, app):
     scripted_lab.compare(flags=["-XX:CompileCommand=dontinline,*::close"], method=PROGRAM)
     browser = app.test_client()
-    page = opened(scripted_lab, browser, PAGE)
+    page = opened(scripted_lab, browser, f"{PAGE}&back=/jobs/1?search=Res")
     assert "other totals" not in page.words
     assert "toned worse" in first_row(page, "methods")
 
@@ -63,6 +63,7 @@ def test_a_program_leads_from_its_worst_site_to_the_call_that_was_not_inlined(sc
         r"differs @\d+, line \d+ \S+\.close\(\)V \d+ inlined: hot not inlined: marked dontinline",
         method.words,
     )
+    assert 'href="/jobs/1?search=Res"' in method.text
     assert "The IR first differs at AFTER_PARSING" in method.words
     assert "not deterministic" not in method.words
     answer = browser.get("/api" + link_in(worst).replace("/compiled", "/explanation")).json

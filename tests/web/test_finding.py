@@ -6,6 +6,7 @@ import io
 import re
 
 import pytest
+from playwright.sync_api import expect
 from sqlalchemy import update
 
 from lab.analysis.cases import finder
@@ -14,6 +15,7 @@ from lab.service.nightly import schedules
 from lab.store.models import Comparison, Role
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
 from tests.subjects.imported.files import lnt2
+from tests.web.browsing import button, link, says
 
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
 
@@ -28,7 +30,7 @@ def cases_in(page):
 
 
 def links(markup):
-    return [html.unescape(link) for link in re.findall('<a [^>]*href="([^"]*)"', markup)]
+    return [html.unescape(it) for it in re.findall('<a [^>]*href="([^"]*)"', markup)]
 
 
 def send(admin, subject, rev, **sizes):
@@ -88,21 +90,33 @@ def test_one_box_finds_cases_jobs_and_commits(scripted_lab, admin, checkout, tmp
 
 
 @only_sqlite
-def test_imports_come_by_a_form_and_push_no_history_off_the_front_page(scripted_lab, admin, visitor):
+def test_imports_come_by_a_form_and_push_no_history_off_the_front_page(scripted_lab, page, admin, visitor):
     scripted_lab.call(schedules.run_now, 1)
-    assert send(admin, "a", "1", steady=100, gone=5).request.path == "/jobs/2"
+    report = lnt2({"name": "steady", "code_size": 100}, {"name": "gone", "code_size": 5})
+    page.goto("/jobs")
+    link(page, "Import results").click()
+    page.locator("#subject").fill("a")
+    page.locator("#rev").fill("1")
+    page.locator("#file").set_input_files(
+        {"name": "r.json", "mimeType": "application/json", "buffer": report}
+    )
+    button(page, "Import").click()
+    page.wait_for_url("**/jobs/2")
     assert "stored before" in send(admin, "a", "1", steady=100, gone=5).words
     for subject, rev in (("a", "2"), ("b", "1"), ("c", "1")):
         send(admin, subject, rev, steady=100, added=7)
     scripted_lab.work()
 
-    front = admin.get("/")
-    assert re.findall(r"<h2>(\w+) <span", front.text) == ["nightly", "a", "b"]
-    assert "/history?name=c&corpus=imported" in links(front.text)
-    listed = admin.get("/history/a/imported/cases")
-    assert cases_in(listed) == ["added", "gone", "steady"]
-    steady = next(link for link in links(listed.text) if "name=steady" in link)
-    assert "This case in the history a" in admin.get(steady).words
+    page.goto("/")
+    expect(page.locator(".heading h2")).to_have_text(
+        ["nightly on programs", "a on imported", "b on imported"]
+    )
+    link(page, "c on imported").click()
+    link(page, "a on imported").click()
+    link(page, "All cases").click()
+    expect(page.locator("#cases code")).to_have_text(["added", "gone", "steady"])
+    link(page, "steady").click()
+    says(page, "This case in the history a")
 
     refused = admin.submit("/import", subject="a", rev="3", file=(io.BytesIO(b"{"), "broken.json"))
     assert (refused.status_code, "broken.json" in refused.words, 'value="3"' in refused.text) == (

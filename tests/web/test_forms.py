@@ -5,15 +5,17 @@ import sys
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from lab.service.catalog import builds, corpora, tolerances
-from lab.service.jobs import lists
+from lab.service.jobs import lists, stored_runs
 from lab.service.measure import fleet
 from lab.service.nightly import schedules
 from lab.service.ops import accounts
 from lab.service.ops.worker import work_once
-from lab.store.models import Role
+from lab.store.models import Job, Role
 from tests.scripted.fixtures import PROGRAMS, only_sqlite, write_jar
+from tests.web.browsing import button, choose_in_menu, row, says
 
 pytestmark = only_sqlite
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
@@ -26,21 +28,21 @@ def browser(request):
 
 
 @pytest.fixture
+def page(page):
+    """Over BiDi, to leave a page that is still loading counts as a failure of the next."""
+
+    def goto(address, at_once=page.goto):
+        page.wait_for_load_state()
+        return at_once(address)
+
+    page.goto = goto
+    return page
+
+
+@pytest.fixture
 def locale():
     """One that writes 0,5."""
     return "de-DE"
-
-
-def button(place, name):
-    return place.get_by_role("button", name=name, exact=True).first
-
-
-def row(page, text):
-    return page.get_by_role("row").filter(has_text=text)
-
-
-def says(page, text):
-    expect(page.locator("main")).to_contain_text(text)
 
 
 def sign_in(page, password=PASSWORD):
@@ -79,6 +81,27 @@ def test_a_refused_form_keeps_its_files(scripted_lab, page, checkout, tmp_path):
     assert len(scripted_lab.call(corpora.latest, "mine").classpath) == 2
 
 
+def test_a_job_is_asked_for_again_with_its_baselines_diff_and_its_cases(scripted_lab, page, checkout):
+    for size in (8, 6):
+        scripted_lab.compare(diff=checkout.diff("= 4", f"= {size}"), method="*.large")
+    first = scripted_lab.report(scripted_lab.call(stored_runs.compare, 1, 3).id)
+    page.goto("/jobs/3/case?name=p/Util.large()V")
+    says(page, "--diff job-3.diff --base-diff job-3-baseline.diff")
+    assert "+EXPANSION = 8" in page.request.get("/jobs/3/baseline-diff").text()
+
+    as_a_step = update(Job).filter_by(id=3).values(method=None, cases=["p/Util.large()V"])
+    scripted_lab.call(lambda session: session.execute(as_a_step))
+    page.goto("/jobs/3")
+    page.get_by_role("link", name="Edit as a new job").click()
+    expect(page.get_by_label("Only the 1 case of #3")).to_be_checked()
+    button(page, "Measure").click()
+    page.wait_for_url("**/jobs/4")
+    scripted_lab.work()
+    again = scripted_lab.report(4)
+    assert (again.patch, again.baseline, again.verdict) == (first.patch, first.baseline, "improvement")
+    assert again.cases.compared == 1
+
+
 def test_a_form_outlasts_signing_out_and_a_new_password(scripted_lab, page, checkout, tmp_path):
     scripted_lab.call(lambda session: accounts.set_password(session, accounts.find(session, 1), PASSWORD))
     page.goto(f"/jobs/{scripted_lab.submit(flags=[NO_PRUNING])}")
@@ -92,14 +115,14 @@ def test_a_form_outlasts_signing_out_and_a_new_password(scripted_lab, page, chec
     page.get_by_label("Or a file").set_input_files(diff)
     other = page.context.new_page()
     other.goto("/tokens")
-    button(other, "admin-0").click()
-    with other.expect_navigation():
-        button(other, "Sign out").click()
+    choose_in_menu(other, "admin-0", "Sign out")
     button(page, "Measure").click()
     says(page, "Nothing was saved")
     sign_in(page)
     expect(page.get_by_label("Title")).to_have_value("My idea")
 
+    older = page.context.new_page()
+    older.goto("/tokens")
     other.goto("/password")
     other.get_by_label("Current password").fill(PASSWORD)
     other.get_by_label("New password").fill("another one")
@@ -110,6 +133,8 @@ def test_a_form_outlasts_signing_out_and_a_new_password(scripted_lab, page, chec
     button(page, "Measure").click()
     expect(page.locator("h1")).to_have_text("#2 My idea")
     says(page, "+EXPANSION = 8")
+    choose_in_menu(older, "admin-0", "Sign out")
+    expect(older.get_by_role("link", name="Sign in")).to_be_visible()
 
 
 def test_a_note_outlasts_signing_out_while_its_page_follows_the_job(scripted_lab, page, admin, monkeypatch):
@@ -146,6 +171,12 @@ def test_saving_one_row_saves_all_that_were_edited(scripted_lab, page, admin):
     page.get_by_label("Role of two").select_option("admin")
     button(page, "Set").click()
     says(page, "The role of one is now submitter. The role of two is now admin.")
+    page.get_by_label("Role of two").select_option("viewer")
+    page.get_by_label("Name").fill("three")
+    button(page, "Add user").dblclick()
+    says(page, "A login link for three")
+    roles = {user.name: user.role for user in scripted_lab.call(accounts.users)}
+    assert (roles["two"], roles["three"]) == ("viewer", "submitter")
 
 
 def test_two_people_do_not_undo_each_other(scripted_lab, page, visitor):
@@ -188,7 +219,14 @@ def test_a_double_click_or_a_reload_does_it_once(scripted_lab, page, admin):
     page.goto("/schedules")
     button(page, "Run now").dblclick()
     page.wait_for_url("**/jobs/2")
-    assert scripted_lab.call(lists.recent).total == 2
+    scripted_lab.work()
+    page.goto("/runs")
+    expect(row(page, "#2 nightly")).to_have_count(1)
+    for side, job in (("Baseline", "#2 nightly"), ("Patch", f"#1 {NO_PRUNING}")):
+        row(page, job).get_by_role("link", name=side, exact=True).first.click()
+    button(page, "Compare").dblclick()
+    page.wait_for_url("**/jobs/3")
+    assert scripted_lab.call(lists.recent).total == 3
 
     page.goto("/tokens")
     page.get_by_label("What is it for?").fill("laptop")

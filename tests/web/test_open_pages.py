@@ -10,7 +10,9 @@ from lab.service.jobs import submission
 from lab.service.measure import fleet
 from lab.service.nightly import schedules
 from lab.service.ops.worker import work_once
+from lab.subjects.sandbox.confinement import Isolation
 from tests.scripted.fixtures import only_sqlite, write_jar
+from tests.web.browsing import button, link, row, says
 
 pytestmark = only_sqlite
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
@@ -90,8 +92,15 @@ def test_a_chart_gains_a_point(scripted_lab, page):
         expect(page.locator("#code_size .point")).to_have_count(nights)
 
 
-def test_status_says_when_the_server_has_stopped(scripted_lab, server, page):
+def test_status_says_when_no_worker_has_a_sandbox_and_when_the_server_has_stopped(
+    scripted_lab, server, page, monkeypatch
+):
+    monkeypatch.setenv("LAB_REQUIRE_SANDBOX", "true")
+    monkeypatch.setattr(fleet, "isolation", lambda: Isolation.NONE)
+    scripted_lab.call(fleet.heartbeat, "bare", 2)
     page.goto("/status")
+    expect(page).to_have_title(re.compile("^No worker takes jobs: LAB_REQUIRE_SANDBOX is set"))
+    expect(row(page, "bare")).to_contain_text("not isolated")
     expect(page.get_by_text("Shards running")).to_be_visible()
     server.shutdown()
     expect(page.locator("#out-of-date")).to_contain_text("The lab does not answer")
@@ -115,6 +124,25 @@ def test_a_method_that_did_not_change_is_found_and_leads_back(scripted_lab, chec
     page.get_by_role("link", name="q/r/Sieve.run").click()
     page.get_by_role("link", name="Back to the list").click()
     expect(page.get_by_role("heading", name="Search for q.r.sieve")).to_be_visible()
+
+    page.goto("/corpora/mine")
+    link(page, "All cases").click()
+    link(page, "Code size").click()
+    expect(page.locator("#cases tbody tr")).to_have_text([re.compile("Other"), re.compile("Sieve")])
+
+
+def test_a_case_is_shrunk_by_its_button_and_leads_back(scripted_lab, checkout, page):
+    scripted_lab.compare(diff=checkout.diff("= 4", "= 8"), title="Larger")
+    page.goto("/jobs/1?search=large")
+    link(page, "p/Util.large").click()
+    button(page, "Shrink to a test").dblclick()
+    says(page, "Waiting for a worker.")
+    button(page, "Cancel").click()
+    says(page, "Cancelled.")
+    button(page, "Shrink").click()
+    says(page, "Waiting for a worker.")
+    link(page, "#1 Larger").click()
+    expect(page).to_have_url(re.compile(r"/jobs/1\?search=large#changes$"))
 
 
 def test_the_reference_lists_the_api_and_calls_it(page):

@@ -5,23 +5,23 @@ import io
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 from sqlalchemy import select
 
 import lab.web
 from lab.errors import Conflict
-from lab.service.catalog import corpora
-from lab.service.jobs import lists, stored_runs, submission
+from lab.service.jobs import lists
 from lab.service.nightly import schedules
-from lab.service.ops import accounts
+from lab.service.ops import receipts
 from lab.service.triage import alerts
 from lab.settings import settings
 from lab.store.models import AlertState, Base, Role
-from lab.web.display import command_for
 from lab.web.posting import drafts
-from tests.scripted.fixtures import PROGRAMS, only_sqlite, write_jar
+from tests.scripted.fixtures import only_sqlite
 from tests.web.test_pages import crawl
 
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
@@ -107,13 +107,20 @@ def test_an_answer_is_repeated_to_no_other_browser_and_not_after_signing_out(app
 
 
 @only_sqlite
-def test_a_cookie_from_before_signing_out_is_worth_nothing_and_no_poll_sets_one(admin):
+def test_an_old_form_is_not_taken_and_is_kept_only_for_its_user(scripted_lab, app, admin, monkeypatch):
+    fields = fields_of(admin.get("/jobs/new"), "Measure") | {"title": "Last month's", "corpora": "programs"}
+    monkeypatch.setattr(receipts, "LIFETIME", timedelta(seconds=-1))
+    assert app.test_client().post("/jobs/new", data=fields).location == "/sign-in?next=/jobs/new"
+    page = admin.post("/jobs/new", data=fields, follow_redirects=True)
+    assert ("Nothing was saved" in page.words, "Last month" in page.text) == (True, True)
+    assert scripted_lab.call(lists.recent).total == 0
+
+
+@only_sqlite
+def test_another_browsers_page_signs_nobody_out(admin, visitor):
     admin.get("/")
-    assert "Set-Cookie" not in admin.get("/").headers
-    before = admin.get_cookie("jitlab").value
-    admin.submit("/sign-out")
-    admin.set_cookie("jitlab", before)
-    assert (admin.get("/users").status_code, admin.get("/api/users").status_code) == (302, 401)
+    admin.post("/sign-out", data=fields_of(visitor(Role.VIEWER).get("/"), "Sign out"))
+    assert admin.get("/users").status_code == 200
 
 
 @only_sqlite
@@ -146,15 +153,7 @@ def test_a_form_does_not_go_on_without_a_file_that_is_no_longer_kept(scripted_la
 
 
 @only_sqlite
-def test_a_stale_page_reaches_no_later_user_or_schedule(scripted_lab, admin):
-    admin.submit("/users", name="leaver", role="viewer")
-    stale = fields_of(admin.get("/users"), "Set") | {"role-2": "admin"}
-    admin.submit("/users/2/remove")
-    admin.submit("/users", name="newcomer", role="viewer")
-    assert "A row that you edited has been removed" in admin.post("/users", data=stale).words
-    assert admin.submit("/users/2/role", role="admin").status_code == 404
-    assert {it.name: it.role for it in scripted_lab.call(accounts.users)}["newcomer"] == "viewer"
-
+def test_a_stale_page_reaches_no_later_schedule(scripted_lab):
     scripted_lab.call(schedules.delete, 1)
     assert scripted_lab.call(schedules.save, schedules.ScheduleRequest()).id == 2
 
@@ -167,7 +166,7 @@ def test_a_schedule_that_changes_while_it_is_being_saved_is_a_conflict(scripted_
         scripted_lab.call(schedules.save, seen, 1, seen=seen)
 
 
-def test_an_alerts_log_only_grows(scripted_lab, checkout, admin, visitor, api):
+def test_an_alerts_log_only_grows(scripted_lab, checkout, page, admin, visitor, api):
     for old, new in (("What", "All"), ("= 4", "= 8")):
         checkout.edit(old, new)
         checkout.commit("Change")
@@ -191,23 +190,16 @@ def test_an_alerts_log_only_grows(scripted_lab, checkout, admin, visitor, api):
         ("admin-1", None, "From a script"),
         (None, "recovered", "Job 3 no longer shows it."),
     ]
-    assert "Set to acknowledged by submitter-2 (removed)" in admin.get("/jobs/2").words
+    page.goto("/jobs/2")
+    shown = [
+        r"Set to acknowledged by submitter-2 \(removed\), .+: Looking",
+        "Note by admin-0, .+: From an old form",
+        "Note by admin-1, .+: From a script",
+        "Set to recovered by the lab, .+: Job 3 no longer shows it",
+    ]
+    expect(page.locator(".alert-event")).to_have_text([*map(re.compile, shown)])
     with pytest.raises(Conflict, match="the lab has set this alert to recovered"):
         scripted_lab.call(alerts.set_state, 1, AlertState.ACCEPTED, events_seen=3)
-
-
-@only_sqlite
-def test_only_an_admin_adds_a_corpus_to_a_schedule(scripted_lab, visitor, api, tmp_path):
-    jar, submitter = write_jar(tmp_path / "a.jar", PROGRAMS), visitor(Role.SUBMITTER, token=True)
-
-    def upload(client, **more):
-        fields = {"name": "mine", "classes": (io.BytesIO(jar.read_bytes()), "a.jar"), **more}
-        return client.post("/api/corpora", data=fields).status_code
-
-    assert upload(submitter, nightly="true") == 403
-    assert [it.name for it in scripted_lab.call(corpora.newest_versions)] == ["programs"]
-    assert (upload(submitter), upload(api, nightly="true")) == (201, 201)
-    assert "every night" not in visitor(Role.SUBMITTER).get("/upload").words
 
 
 @pytest.mark.parametrize("role", [Role.VIEWER, Role.SUBMITTER])
@@ -219,24 +211,3 @@ def test_no_link_or_button_leads_to_what_the_role_may_not_do(scripted_lab, app, 
     pages = crawl(browser)  # Which fails at a link that is refused.
     actions = {it for page in pages if page.words for it in re.findall('"post" action="([^"]*)', page.text)}
     assert [action for action in actions if browser.post(action).status_code == 403] == []
-
-
-@only_sqlite
-def test_a_job_is_asked_for_again_with_its_baselines_diff(scripted_lab, admin, checkout):
-    for size in (8, 6):
-        scripted_lab.compare(diff=checkout.diff("= 4", f"= {size}"), method="*.large")
-    job = scripted_lab.call(stored_runs.compare, 1, 3).id
-    first = scripted_lab.report(job)
-    like = scripted_lab.call(lambda session: submission.request_like(session, lists.find(session, job)))
-    assert "+EXPANSION = 8" in admin.get(f"/jobs/new?like={job}").words
-    page = admin.submit("/jobs/new", **like.model_dump(exclude_defaults=True))
-    scripted_lab.work()
-    again = scripted_lab.report(int(page.request.path.rpartition("/")[2]))
-    assert (again.patch, again.baseline, again.verdict) == (first.patch, first.baseline, "improvement")
-
-    def command(session):
-        found = lists.find(session, job)
-        return command_for(found, found.comparisons[0].candidate.corpus, "p/Util.large()V")
-
-    assert "--diff job-3.diff --base-diff job-3-baseline.diff" in scripted_lab.call(command)
-    assert admin.get("/jobs/3/baseline-diff").text == admin.get("/jobs/1/diff").text

@@ -1,19 +1,20 @@
 """What a page, a chart or a file says agrees with what the lab found."""
 
 import csv
-import html
 import io
 import json
 import re
 from datetime import timedelta
 
+from playwright.sync_api import expect
+
 from lab.service.catalog import corpora
 from lab.service.nightly import schedules
 from lab.service.nightly.schedules import ScheduleRequest
-from lab.service.triage import alerts
 from lab.store.columns import utcnow
 from tests.scripted.fixtures import PROGRAMS, only_sqlite, write_jar
 from tests.subjects.imported.files import lnt2
+from tests.web.browsing import button, lacks, link, row, says
 
 pytestmark = only_sqlite
 
@@ -28,19 +29,35 @@ def import_sizes(lab, api, *reports):
         lab.work()
 
 
-def steps(page):
-    data = re.search(r'id="code_size".*?data-chart="(.*?)"', page.text, re.DOTALL)[1]
-    return [point["step"]["label"] for point in json.loads(html.unescape(data))["points"] if point["step"]]
+def test_a_tile_a_chart_and_the_csv_follow_their_own_tolerances(scripted_lab, api, page):
+    def steps():
+        points = json.loads(page.locator("#code_size .chart").get_attribute("data-chart"))["points"]
+        return [point["step"]["label"] for point in points if point["step"]]
+
+    import_sizes(scripted_lab, api, {"a": 1000, "b": 1000}, {"a": 1010, "b": 2000})
+    page.goto("/")
+    says(page, "+50.50%, worse since #2")
+    page.goto("/jobs/2")
+    expect(row(page, "+1.00%")).to_contain_text("worse")
+    link(page.locator("#changes thead"), "Change").click()
+    with page.expect_download() as download:
+        link(page, "CSV").click()
+    rows = csv.DictReader(io.StringIO(download.value.path().read_text()))
+    assert [(it["case"], it["verdict"], it["difference"], it["change"]) for it in rows] == [
+        ("b", "regression", "1000", "1"),
+        ("a", "worse", "10", "0.01"),
+    ]
+    for case, marked in (("a", []), ("b", ["+100.00%"])):
+        page.goto(f"/jobs/2/case?name={case}")
+        assert steps() == marked
+    expect(page.locator("#code_size .annotation-text")).to_contain_text("+100.00%")
 
 
-def test_a_tile_says_what_is_left_of_a_step(scripted_lab, api, admin):
-    def tile_after(*sizes):
-        import_sizes(scripted_lab, api, *({"t": size} for size in sizes))
-        return admin.get("/").words
-
-    assert "+0.80%, worse since #2" in tile_after(1000, 1008)
-    back = tile_after(1000, 1008, 1004)
-    assert ("back from its step at #2" in back, "worse since" in back) == (True, False)
+def test_a_tile_says_what_is_left_of_a_step(scripted_lab, api, page):
+    import_sizes(scripted_lab, api, {"t": 1000}, {"t": 1008}, {"t": 1004})
+    page.goto("/")
+    says(page, "back from its step at #2")
+    lacks(page, "worse since")
 
 
 def test_a_tile_does_not_carry_a_step_over_a_new_corpus(scripted_lab, checkout, admin, tmp_path):
@@ -58,64 +75,59 @@ def test_a_tile_does_not_carry_a_step_over_a_new_corpus(scripted_lab, checkout, 
     assert "worse since" not in night(5, 4)
 
 
-def test_a_case_s_chart_and_the_csv_follow_the_tolerance_for_a_case(scripted_lab, api, admin):
-    import_sizes(scripted_lab, api, {"a": 1000, "b": 1000}, {"a": 1010, "b": 2000})
-    assert steps(admin.get("/jobs/2/case?name=a")) == []
-    assert steps(admin.get("/jobs/2/case?name=b")) == ["+100.00%"]
-    assert steps(admin.get("/history")) == ["+50.50%"]
+def test_a_job_counts_its_own_cases_and_its_errors_lead_on(scripted_lab, page):
+    def ways():
+        return [it.get_attribute("href") for it in page.get_by_label("Ways on").get_by_role("link").all()]
 
-    assert "+1.00% worse" in admin.get("/jobs/2").words
-    rows = csv.DictReader(io.StringIO(admin.get("/jobs/2/changes.csv?order=change").text))
-    assert [(row["case"], row["verdict"], row["difference"], row["change"]) for row in rows] == [
-        ("a", "worse", "10", "0.01"),
-        ("b", "regression", "1000", "1"),
-    ]
-
-
-def test_a_job_counts_its_own_cases(scripted_lab, admin):
     scripted_lab.submit(flags=["-XX:Rounds=2"], method="p/Util.*")
-    assert "0 of 2 cases, and 0 of the baseline's 2" in admin.get("/jobs/1").words
+    page.goto("/jobs/1")
+    says(page, "0 of 2 cases, and 0 of the baseline's 2")
     scripted_lab.work()
     scripted_lab.submit(flags=["-XX:Rounds=3"], method="p/Util.*")
-    assert "0 of 2 cases; number 1" in admin.get("/jobs/2").words
+    page.goto("/jobs/2")
+    says(page, "0 of 2 cases; number 1")
+
+    page.goto("/jobs/1/case?name=Absent", referer=(before := page.url))
+    assert ways() == [before, "/jobs/1", "/jobs", "/search?q=Absent", "/"]
+    page.goto("/nowhere", referer="http://127.0.0.1.invalid/")
+    assert ways() == ["/"]
+    assert page.goto("/jobs/1/shrink?name=p/Util.small()V").status == 422
+    expect(page.locator("h1")).to_have_text("The lab could not do that")
 
 
-def test_a_schedule_is_shown_in_words_until_its_ref_is_gone(scripted_lab, checkout, admin):
+def test_a_schedule_is_shown_in_words_until_its_ref_is_gone(scripted_lab, checkout, page):
     checkout.git("branch", "topic")
-    wanted = ScheduleRequest(ref="topic", cron="30 1 ? * sat-sun", time_zone="europe/oslo")
-    scripted_lab.call(schedules.save, wanted, 1)
-    page = admin.get("/schedules")
-    assert "At 01:30 on Saturday and Sunday 30 1 ? * sat-sun Europe/Oslo" in page.words
-    assert len(set(re.findall('datetime="(.*?)"', page.text))) == 3
+    page.goto("/schedules/1")
+    for field, typed in {"ref": "topic", "cron": "30 1 ? * sat-sun", "time_zone": "europe/oslo"}.items():
+        page.locator(f"#{field}").fill(typed)
+    button(page, "Save").click()
+    says(page, re.compile(r"At 01:30 on Saturday and Sunday\s*30 1 \? \* sat-sun\s*Europe/Oslo"))
+    assert len({*page.locator("main time").all_inner_texts()}) == 3
 
     checkout.git("branch", "--delete", "topic")
-    page = admin.get("/schedules")
-    assert ("cannot run Unknown revision 'topic'" in page.words, "datetime=" in page.text) == (True, False)
+    page.reload()
+    says(page, re.compile(r"cannot run\s*Unknown revision 'topic'"))
+    expect(page.locator("main time")).to_have_count(0)
 
 
 def test_a_remote_s_lost_branch_shows_once_tried_and_its_alert_ends_with_the_schedule(
-    scripted_lab, checkout, admin
+    scripted_lab, checkout, page
 ):
     checkout.git("branch", "topic")
     checkout.git("remote", "add", "origin", str(checkout.root))
     scripted_lab.call(schedules.save, ScheduleRequest(ref="origin/topic"), 1)
-    assert "cannot run" not in admin.get("/schedules").words
+    page.goto("/schedules")
+    lacks(page, "cannot run")
     checkout.git("branch", "--delete", "topic")
     schedules.fire_due(utcnow() + timedelta(days=1))
-    assert "could not run. Cannot fetch origin/topic" in admin.get("/schedules").words
+    page.reload()
+    says(page, "could not run. Cannot fetch origin/topic")
 
-    regression = scripted_lab.compare(flags=["-XX:-ProfileExceptionHandlers"])
+    scripted_lab.compare(flags=["-XX:-ProfileExceptionHandlers"], method="*.guarded")
+    page.goto("/")
+    says(page, "2 alerts to look at")
+    page.get_by_label("Note").fill("Who deleted topic?")
     scripted_lab.call(schedules.delete, 1)
-    assert [alert.job_id for alert in scripted_lab.call(alerts.unresolved)] == [regression.job]
-
-
-def test_an_error_page_speaks_plainly_and_leads_on(scripted_lab, admin):
-    def ways(page):
-        return re.findall('href="(.*?)"', page.text.partition('"Ways on"')[2].partition("</nav>")[0])
-
-    scripted_lab.compare(flags=["-XX:Rounds=2"])
-    page = admin.get("/jobs/1/case?name=Absent", headers={"Referer": "http://localhost/jobs/1?search=x"})
-    assert ways(page) == ["http://localhost/jobs/1?search=x", "/jobs/1", "/jobs", "/search?q=Absent", "/"]
-    assert ways(admin.get("/nowhere", headers={"Referer": "http://localhost.invalid/"})) == ["/"]
-    page = admin.submit("/jobs/1/bisect")
-    assert (page.status_code, "<h1>The lab could not do that</h1>" in page.text) == (422, True)
+    page.evaluate("document.onvisibilitychange()")  # It refreshes at once, as when its tab is chosen.
+    says(page, "1 alert to look at")
+    expect(page.get_by_label("Note")).to_have_value("Who deleted topic?")  # Although its row has gone.

@@ -53,8 +53,14 @@ class JobRequest(BaseModel):
 
 
 def submit(
-    session: Session, request: JobRequest, user: User | None = None, *, as_kind: JobKind = JobKind.TRIAL
+    session: Session,
+    request: JobRequest,
+    user: User | None = None,
+    *,
+    as_kind: JobKind = JobKind.TRIAL,
+    cases: list[str] | None = None,
 ) -> Job:
+    """`cases` are the names of the only ones to measure."""
     subject_id, kind = subjects.open_kind(request.subject)
     names, method = [*dict.fromkeys(request.corpora or [corpora.BUNDLED])], request.method or None
     with transaction() as own:
@@ -70,6 +76,7 @@ def submit(
         patch=patches.store(session, subject_id, patch),
         baseline=patches.store(session, subject_id, baseline),
         method=method,
+        cases=cases,
         notices=notices,
         user_id=user.id if user else None,
         priority=Priority.PERSON,
@@ -108,7 +115,7 @@ def request_like(session: Session, job: Job) -> JobRequest:
     request = JobRequest(
         subject=patch.subject.name,
         corpora=[comparison.candidate.corpus.name for comparison in job.comparisons],
-        method=job.method,
+        method=None if job.cases else job.method,
         rev=patch.revision,
         diff=patches.diff_text(session, patch),
         flags=patch.flags,

@@ -1,14 +1,16 @@
-"""Which workers are up, answered in time whatever the database does. It imports little, to start quickly."""
+"""What a process asks of the database to know that all is well. It imports little, to start quickly."""
 
 import logging
+import sys
 from concurrent.futures import Future
+from contextlib import suppress
 from threading import Thread
 
 from sqlalchemy import select
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from lab.errors import LabError
-from lab.store.database import engine, transaction
+from lab.store.database import check_release, engine, transaction
 from lab.store.models import Worker
 
 PATIENCE_SECONDS = 2  # With the start of a process, a check still takes under 5.
@@ -41,3 +43,13 @@ def workers_up() -> list[str]:
     except DBAPIError as error:
         log.error("The database cannot be used: %s", error.orig)
         raise Unavailable("The lab cannot reach its database. Try again shortly.") from None
+
+
+def exit_unless_fit() -> None:
+    """For a server that starts without migrating. A database that is down is waited for."""
+    try:
+        with suppress(OperationalError), engine().connect() as connection:
+            check_release(connection)
+            connection.invalidate()  # The server's forks must not inherit it.
+    except LabError as error:
+        sys.exit(f"Error: {error}")  # Celery would log any other exception, and go on.

@@ -16,7 +16,7 @@ from lab.store.columns import utcnow
 from lab.store.database import transaction, upsert
 from lab.store.models import Receipt
 
-LIFETIME = timedelta(days=1)
+LIFETIME = timedelta(days=7)  # Also that of a form.
 PATIENCE_SECONDS = 60
 
 _POLL_SECONDS = 0.1

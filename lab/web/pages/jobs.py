@@ -18,6 +18,7 @@ from lab.web import access
 from lab.web.access import needs
 from lab.web.database import db
 from lab.web.pages.forms import Checkboxes, Form, corpus_choices, page_number, refusal_shown_in, subject_field
+from lab.wording.numbers import count
 
 pages = Blueprint("jobs", __name__, url_prefix="/jobs")
 
@@ -34,6 +35,7 @@ class JobForm(Form):
     subject = subject_field()
     corpora = Checkboxes("Corpora", [DataRequired("Choose at least one corpus.")], choices=corpus_choices)
     method = StringField("Only cases that match", render_kw={"placeholder": "*/StringUtils.*"})
+    same_cases = BooleanField(default=True)  # Only after a job that had a list of them.
     rev = StringField("Revision", render_kw={"placeholder": HEAD})
     base = StringField(
         "Baseline",
@@ -67,15 +69,21 @@ def index() -> str:
 @pages.route("/new", methods=["GET", "POST"])
 @needs(Role.SUBMITTER)
 def new() -> ResponseReturnValue:
-    if like := request.args.get("like", type=int):
-        form = JobForm(data=_filled_in_like(lists.find(db(), like)))
+    like = lists.find(db(), number) if (number := request.args.get("like", type=int)) else None
+    if like:
+        form = JobForm(data=_filled_in_like(like))
     else:
         asked = {name: request.args[name] for name in ("subject", "rev") if name in request.args}
         form = JobForm(corpora=request.args.getlist("corpus") or [corpora.BUNDLED], data=asked)
+    if cases := like.cases if like else None:
+        form.same_cases.label.text = f"Only the {count(len(cases), 'case')} of #{number}"
     if form.validate_on_submit():
         with refusal_shown_in(form):
-            return _to_page_of(submission.submit(db(), form.wanted(), access.user()))
-    return render_template("new_job.html", form=form)
+            only = cases if form.same_cases.data else None
+            if only and form.text("method").strip():
+                raise LabError(f"Measure the cases of #{number} or those that match, not both.")
+            return _to_page_of(submission.submit(db(), form.wanted(), access.user(), cases=only))
+    return render_template("new_job.html", form=form, has_cases=bool(cases))
 
 
 @pages.post("/<int:job_id>/cancel")

@@ -6,9 +6,10 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from lab.service.jobs import lists
-from lab.service.results import shrinks
+from lab.service.results import browsing, shrinks
 from lab.service.results.shrinks import ShrinkReport, ShrinkRequest
 from lab.web.database import db
+from lab.web.display import way_back
 
 pages = Blueprint("shrinks", __name__, url_prefix="/jobs/<int:job_id>/shrink")
 
@@ -17,8 +18,10 @@ pages = Blueprint("shrinks", __name__, url_prefix="/jobs/<int:job_id>/shrink")
 def show(job_id: int) -> str:
     report = shrinks.report(db(), job_id, _wanted())
     command = ["lab", "shrink", str(job_id), report.case, "--corpus", report.corpus, "--output", "shrunk"]
+    job = lists.find(db(), job_id)
+    corpus = browsing.comparison_of(job, report.corpus).candidate.corpus
     return render_template(
-        "job/shrink.html", job=lists.find(db(), job_id), report=report, command=shlex.join(command)
+        "job/shrink.html", job=job, corpus=corpus, report=report, command=shlex.join(command)
     )
 
 
@@ -38,4 +41,5 @@ def _wanted() -> ShrinkRequest:
 
 def _shown(report: ShrinkReport) -> Response:
     db().commit()
-    return redirect(url_for(".show", job_id=report.job, corpus=report.corpus, name=report.case), 303)
+    page = url_for(".show", job_id=report.job, corpus=report.corpus, name=report.case, back=way_back())
+    return redirect(page, 303)

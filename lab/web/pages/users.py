@@ -6,22 +6,24 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 from wtforms import SelectField, StringField
-from wtforms.validators import InputRequired
 
+from lab.errors import LabError
 from lab.service.ops import accounts
 from lab.service.records import Role, User
 from lab.web import access
 from lab.web.access import needs
 from lab.web.database import db
-from lab.web.pages.forms import Form, Table, refusal_shown_in
+from lab.web.pages.forms import Table, refusal_shown_in
 from lab.web.posting import drafts, tickets
 from lab.web.posting.questions import confirm
 
 pages = Blueprint("users", __name__, url_prefix="/users")
 
 
-class UserForm(Form):
-    name = StringField("Name", [InputRequired()])
+class UsersForm(Table):
+    """A new user, and a field for each one's role. Any of its buttons saves them all."""
+
+    name = StringField("Name")
     role = SelectField(
         "Role",
         choices=list(Role),
@@ -31,26 +33,32 @@ class UserForm(Form):
         "schedules and users.",
     )
 
+    def is_submitted(self) -> bool:
+        """A script sends the new user alone."""
+        return request.method == "POST"
+
 
 @pages.route("", methods=["GET", "POST"])
 @needs(Role.ADMIN)
 def index() -> ResponseReturnValue:
-    form = UserForm()
-    if form.validate_on_submit():
-        with refusal_shown_in(form):
-            return _show_new_link(
-                accounts.add_user(db(), form.text("name"), form.role.data), url_for(".index")
-            )
     users = accounts.users(db())
     rows = {f"role-{user.id}": user for user in users if user.name != accounts.ADMIN}
-    roles = Table.of(
+    form = UsersForm.of(
         {name: SelectField(f"Role of {user.name}", choices=list(Role)) for name, user in rows.items()},
         {name: user.role for name, user in rows.items()},
     )
-    if roles.validate_on_submit():
-        with refusal_shown_in(roles):
-            return _set_roles({rows[name].id: Role(roles.text(name)) for name in roles.edited})
-    return render_template("account/users.html", form=form, roles=roles, users=users)
+    if form.validate_on_submit():
+        with refusal_shown_in(form):
+            roles = {rows[name].id: Role(form.text(name)) for name in form.edited}
+            if "set" in request.form and not form.text("name"):
+                return _set_roles(roles)
+            if access.user().id in roles:
+                raise LabError("Add the user first, and then change your own role.")
+            user = accounts.add_user(db(), form.text("name"), form["role"].data)
+            if roles:
+                _set_roles(roles)
+            return _show_new_link(user, url_for(".index"))
+    return render_template("account/users.html", form=form, users=users)
 
 
 @pages.post("/<int:user_id>/link")
@@ -64,8 +72,7 @@ def link(user_id: int) -> ResponseReturnValue:
 @pages.post("/<int:user_id>/role")
 @needs(Role.ADMIN)
 def set_role(user_id: int) -> ResponseReturnValue:
-    form = UserForm()
-    del form.name
+    form = UsersForm()
     if not form.validate():
         raise BadRequest(f"The roles are {', '.join(Role)}.")
     return _set_roles({user_id: form.role.data})

@@ -10,6 +10,7 @@ from flask_wtf.csrf import validate_csrf
 from werkzeug import Response
 from wtforms import ValidationError
 
+from lab.service.ops import receipts
 from lab.web import access
 from lab.web.posting import drafts, once, questions, tickets
 
@@ -29,7 +30,10 @@ def guard(app: Flask) -> None:
 
 
 def _receive() -> Response | None:
-    if tickets.sent() is None:
+    if (ticket := tickets.sent()) is None:
+        return None
+    if request.endpoint == "account.sign_out" and ticket.browser == tickets.browser():
+        access.trust_post()  # Any page of this browser may sign it out, however old.
         return None
     if answer := once.earlier_answer():
         return answer
@@ -37,11 +41,15 @@ def _receive() -> Response | None:
     if access.role_needed() and not access.visitor():
         flash("Nothing was saved, because you were signed out. Sign in to go back to your form.", "warning")
         return redirect(url_for("account.sign_in", next=drafts.way_back()))
+    if ticket.has_expired:
+        return _once_more(f"the page was more than {receipts.LIFETIME.days} days old")
     try:
         validate_csrf(request.form.get("csrf_token"))
     except ValidationError:
-        flash(
-            "Nothing was saved, because your sign-in changed after you opened the page. Try again.", "warning"
-        )
-        return redirect(drafts.way_back())
+        return _once_more("your sign-in changed after you opened the page")
     return None
+
+
+def _once_more(cause: str) -> Response:
+    flash(f"Nothing was saved, because {cause}. Try again.", "warning")
+    return redirect(drafts.way_back())

@@ -104,7 +104,7 @@ def _current() -> Draft | None:
     """That of this post, or the one that the address names."""
     if "draft" not in g:
         if ticket := tickets.sent():
-            g.draft = _save(ticket) if ticket.form and _is_present(ticket.user_id) else None
+            g.draft = _save(ticket) if ticket.form and _may_keep(ticket) else None
         else:
             visitor = access.visitor()
             g.draft = _read(visitor.id, request.args.get(tickets.DRAFT, "")) if visitor else None
@@ -112,9 +112,12 @@ def _current() -> Draft | None:
     return draft
 
 
-def _is_present(user_id: int | None) -> bool:
+def _may_keep(ticket: tickets.Ticket) -> bool:
+    """Until it expires, a ticket speaks for a user who is signed out."""
+    if ticket.has_expired:
+        return (visitor := access.visitor()) is not None and visitor.id == ticket.user_id
     with suppress(NotFound):
-        return user_id is not None and bool(accounts.find(db(), user_id))
+        return ticket.user_id is not None and bool(accounts.find(db(), ticket.user_id))
     return False
 
 

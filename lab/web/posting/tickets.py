@@ -1,6 +1,7 @@
 """The signed field that says which form a post comes from. Each rendering of a form gets a new one."""
 
 import secrets
+import time
 from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -8,6 +9,7 @@ from flask import current_app, request, session
 from itsdangerous import BadData, URLSafeSerializer
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from lab.service.ops import receipts
 from lab.web import access
 
 DRAFT = "draft"  # In the query of a page that shows a form as it was filled in.
@@ -17,15 +19,20 @@ class Ticket(NamedTuple):
     form: str  # Its name among those of its page. Nothing is kept of a form that has none.
     page: str
     user_id: int | None
+    browser: str
+    issued: int
     nonce: str
+
+    @property
+    def has_expired(self) -> bool:
+        """Then the lab may have forgotten that it was sent before."""
+        return time.time() - self.issued > receipts.LIFETIME.total_seconds()
 
 
 def new(form: str = "") -> str:
-    browser()
-    visitor = access.visitor()
-    return _signer().dumps(
-        Ticket(form, this_page(), visitor.id if visitor else None, secrets.token_urlsafe(16))
-    )
+    user_id = visitor.id if (visitor := access.visitor()) else None
+    ticket = Ticket(form, this_page(), user_id, browser(), int(time.time()), secrets.token_urlsafe(16))
+    return _signer().dumps(ticket)
 
 
 def sent() -> Ticket | None:
@@ -55,4 +62,4 @@ def this_page() -> str:
 
 
 def _signer() -> URLSafeSerializer:
-    return URLSafeSerializer(current_app.config["SECRET_KEY"], salt="ticket")
+    return URLSafeSerializer(current_app.config["SECRET_KEY"], salt="form ticket")
