@@ -1,8 +1,11 @@
 """Cases and their results."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import compress, repeat
+from operator import contains
 
 OK = "ok"
 BAILOUT = "bailout"
@@ -61,10 +64,18 @@ def finder(text: str) -> Callable[[str], object]:
 
 
 def are_found(text: str, names: Iterable[str]) -> Iterator[object]:
-    """What `finder` says of each, in half the time."""
-    return map(_pattern(text).search, map(str.lower, names))
+    """What `finder` says of each, in a fraction of the time."""
+    pattern, plain = _pattern(text), text.strip().lower()
+    if pattern.pattern == re.escape(plain):
+        return map(contains, map(str.lower, names), repeat(plain))
+    return map(pattern.search, map(str.lower, names))
 
 
+def found_among(names: Collection[str], text: str) -> Collection[str]:
+    return [*compress(names, are_found(text, names))] if text else names
+
+
+@lru_cache
 def _pattern(text: str) -> re.Pattern[str]:
     first, *rest = (
         "".join(_SPELLINGS.get(token) or re.escape(token) for token in re.findall("::|.", part, re.DOTALL))

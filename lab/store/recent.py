@@ -4,9 +4,11 @@ A value is known by its packed bytes, which are read from the database each time
 """
 
 import zlib
+from collections.abc import Callable
 from threading import Lock
 from typing import Any
 
+from pydantic_core import from_json
 from sqlalchemy import Dialect
 
 from lab.store.columns import Packed, read_json
@@ -23,13 +25,13 @@ class Recent:
         with self._lock:
             self._values, self._room = {}, room
 
-    def unpack(self, data: bytes) -> Any:
+    def unpack(self, data: bytes, read: Callable[[bytes], Any] = read_json) -> Any:
         """Others get the same value, so it must not be changed."""
         with self._lock:
             if data in self._values:
                 self._values[data] = self._values.pop(data)
                 return self._values[data][0]
-        value = read_json(text := zlib.decompress(data))
+        value = read(text := zlib.decompress(data))
         with self._lock:
             if data not in self._values:
                 self._values[data] = value, len(text)
@@ -48,4 +50,12 @@ class Browsed(Packed):
     cache_ok = True
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
-        return None if value is None else recent.unpack(value)
+        return None if value is None else recent.unpack(value, _read_rows)
+
+
+def _read_rows(text: bytes) -> Any:
+    """Equal words become one object, which makes a pass over 100,000 rows much quicker."""
+    try:
+        return from_json(text)
+    except ValueError:  # A lone surrogate.
+        return read_json(text)

@@ -16,7 +16,7 @@ from typing import Any
 from sqlalchemy import BigInteger, LargeBinary, Row, func, insert, literal, select, type_coerce
 from sqlalchemy.orm import Session
 
-from lab.analysis.cases import CaseResult
+from lab.analysis.cases import CaseResult, found_among
 from lab.store import blobs
 from lab.store.columns import pack, unpack
 from lab.store.models import Blob, ResultPage, Run
@@ -68,8 +68,8 @@ def field(
     return chain.from_iterable(starmap(of_page, _pages(session, run_id, cases)))
 
 
-def names(session: Session, run_ids: Iterable[int]) -> dict[str, int]:
-    """Each case of those runs, with the newest of them that has it. No result is unpacked."""
+def names(session: Session, run_ids: Iterable[int], search: str = "") -> dict[str, int]:
+    """Each case of those runs that is found, with the newest of them that has it. No result is unpacked."""
     newest = (
         select(ResultPage.cases_blob, func.max(ResultPage.run_id).label("run_id"))
         .where(ResultPage.run_id.in_(run_ids))
@@ -78,8 +78,8 @@ def names(session: Session, run_ids: Iterable[int]) -> dict[str, int]:
     )
     pages = select(Blob.data, newest.c.run_id).join(newest, Blob.digest == newest.c.cases_blob)
     found: dict[str, int] = {}
-    for data, run_id in session.execute(pages.order_by(newest.c.run_id)):
-        found.update(zip(map(_NAME, recent.unpack(data)), repeat(run_id)))
+    for data, run_id in sorted(session.execute(pages), key=itemgetter(1)):
+        found.update(zip(found_among([*map(_NAME, recent.unpack(data))], search), repeat(run_id)))
     return found
 
 

@@ -142,7 +142,9 @@ def here(anchor: str | None = None, **changed: object) -> str:
 
 
 def own_address(anchor: str | None = None) -> str:
-    return request.script_root + quote(request.path) + here(anchor, page=request.args.get("page"))
+    if "own_address" not in g:  # Each row of a list asks for it.
+        g.own_address = request.script_root + quote(request.path) + here(page=request.args.get("page"))
+    return f"{g.own_address}{f'#{anchor}' if anchor else ''}"
 
 
 def way_back() -> str | None:

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
 
-from lab.analysis.cases import finder
+from lab.analysis.cases import finder, found_among
 from lab.service.catalog import corpora
 from lab.service.nightly import schedules
 from lab.store.models import Comparison, Role
@@ -50,7 +50,8 @@ def send(admin, subject, rev, **sizes):
     ],
 )
 def test_what_a_search_finds(text, is_found):
-    assert bool(finder(text)("java/util/Map$Entry.getKey([I)V")) is is_found
+    name = "java/util/Map$Entry.getKey([I)V"
+    assert bool(finder(text)(name)) is bool(found_among([name], text)) is is_found
 
 
 def test_every_case_of_a_job_a_run_a_corpus_and_a_history_is_listed(scripted_lab, admin):

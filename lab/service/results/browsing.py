@@ -106,7 +106,9 @@ def uncompared(
 def distribution(comparison: Comparison, metric: str) -> list[Bin]:
     """The cases in which a metric moved, from the largest fall to the largest rise."""
     rows = comparisons.stored_changes(comparison, metric)
-    base, candidate = (np.array([row[side] or 0 for row in rows], dtype=float) for side in (BASE, CANDIDATE))
+    base, candidate = (
+        np.fromiter(map(itemgetter(side), rows), float, len(rows)) for side in (BASE, CANDIDATE)
+    )
     with np.errstate(all="ignore"):
         moves = np.nan_to_num((candidate - base) / abs(base))
     # With a margin, so that 100 → 105 and 0.2 → 0.21 are both on the edge of 5%.

@@ -4,14 +4,14 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from itertools import compress, filterfalse
+from itertools import filterfalse
 from math import inf
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
-from lab.analysis.cases import are_found
+from lab.analysis.cases import found_among
 from lab.analysis.metrics import Metric
 from lab.service import paging
 from lab.service.catalog import corpora, tolerances
@@ -70,9 +70,10 @@ def of_corpus(session: Session, corpus: Corpus) -> Places:
 def search(session: Session, text: str, *, page: int = 1, size: int = paging.PAGE_SIZE) -> paging.Page[Hit]:
     """In every corpus, and its earlier versions too."""
     places = {
-        it.name: _with_unmeasured(session, it, _compared(it.name)) for it in corpora.newest_versions(session)
+        it.name: _with_unmeasured(session, it, _compared(it.name), text)
+        for it in corpora.newest_versions(session)
     }
-    named = [(case, corpus) for corpus, its in places.items() for case in _found(text, its.runs)]
+    named = [(case, corpus) for corpus, its in places.items() for case in its.runs]
     found = paging.of_sorted(named, page, size)
     return found.holding([Hit(case, corpus, places[corpus].job_of(case)) for case, corpus in found.items])
 
@@ -83,9 +84,10 @@ def without_difference(
     """The first of the cases that a search of the differences would have found, had they moved."""
     if not (text and comparison.has_changes):
         return paging.of_list([], 1, paging.PAGE_SIZE)
-    every = results.names(session, [comparison.base_id, comparison.candidate_id])
-    moved = {row[comparisons.CASE] for row in comparisons.stored_changes(comparison, metric)}
-    return paging.of_sorted(_found(text, [*filterfalse(moved.__contains__, every)]), 1, paging.PAGE_SIZE)
+    unmoved = results.names(session, [comparison.base_id, comparison.candidate_id], text)
+    for row in comparisons.stored_changes(comparison, metric):
+        unmoved.pop(row[comparisons.CASE], None)
+    return paging.of_sorted(unmoved, 1, paging.PAGE_SIZE)
 
 
 def table(
@@ -99,7 +101,7 @@ def table(
     size: int = sys.maxsize,
 ) -> Table:
     """`order` may be a metric's name. Cases that lack it come last, in either direction."""
-    names = _found(search, places.runs)
+    names = found_among(places.runs, search)
     if order == BY_NAME:
         shown = paging.of_sorted(names, page, size, reverse=reverse)
     else:
@@ -142,22 +144,22 @@ def _compared(corpus: str) -> Select[int, int]:
     )
 
 
-def _with_unmeasured(session: Session, corpus: Corpus, compared: Select[int, int]) -> Places:
+def _with_unmeasured(
+    session: Session, corpus: Corpus, compared: Select[int, int], search: str = ""
+) -> Places:
     asked_for = compared.join(Comparison.job).where(Job.kind.not_in((JobKind.STEP, JobKind.RUNS)))
-    measured = _places(session, dict(iter(session.execute(asked_for.limit(NEWEST_RUNS)))))
+    measured = _places(session, dict(iter(session.execute(asked_for.limit(NEWEST_RUNS)))), search)
     # A corpus of files names its files, and its runs name the functions in them.
-    if corpus.is_files and measured.runs:
+    if corpus.is_files and measured.jobs:
         return measured
-    unmeasured = dict.fromkeys(filterfalse(measured.runs.__contains__, corpus.case_names))
+    unmeasured = dict.fromkeys(
+        filterfalse(measured.runs.__contains__, found_among(corpus.case_names, search))
+    )
     return measured._replace(runs={**measured.runs, **unmeasured}) if unmeasured else measured
 
 
-def _places(session: Session, jobs: Mapping[int, int | None]) -> Places:
-    return Places(results.names(session, jobs), jobs)
-
-
-def _found(text: str, names: Collection[str]) -> Collection[str]:
-    return [*compress(names, are_found(text, names))] if text else names
+def _places(session: Session, jobs: Mapping[int, int | None], search: str = "") -> Places:
+    return Places(results.names(session, jobs, search), jobs)
 
 
 def _by_run(places: Places, names: Collection[str]) -> dict[int, Collection[str]]:
