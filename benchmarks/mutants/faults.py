@@ -17,6 +17,7 @@ AREAS = (
     "rewrites",
     "load elimination",
     "escape analysis",
+    "loops",
     "matching",
     "register allocation",
     "encoding",

@@ -15,6 +15,7 @@ LIKELIEST = {
     "rewrites": ["control", "instructions", "ints", "ranges", "floats", "longs"],
     "load elimination": ["objects", "memory"],
     "escape analysis": ["objects", "surprises", "control"],
+    "loops": ["loops"],
     "matching": ["instructions", "rules", "control", "ints", "memory"],
     "register allocation": ["control", "instructions", "rules", "surprises"],
     "encoding": ["instructions", "rules", "control", "ints", "memory"],

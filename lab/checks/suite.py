@@ -27,6 +27,7 @@ from lab.checks.edges import (
     sequences,
     stale,
     surprises,
+    sweeps,
 )
 from lab.checks.generated.programs import program
 from lab.checks.java.classes import Class
@@ -78,7 +79,12 @@ _FIXED = [
     ),
     _edges("control", branches.conditions, branches.switches, branches.guarded, frames.kernels),
     _edges(
-        "loops", loops.sweeps, loops.whole_arrays, loops.counter_ranges, loops.moving_limits, loops.invariants
+        "loops",
+        sweeps.kernels,
+        loops.whole_arrays,
+        loops.counter_ranges,
+        loops.moving_limits,
+        loops.invariants,
     ),
     _edges("objects", sequences.kernels, stale.kernels),
     _edges("surprises", surprises.kernels, mode=modes.PROFILED),

@@ -152,19 +152,20 @@ class Loop:
     start: Expression
     condition: Expression
     step: int
+    """With 0 it is a `while` loop: `continue` goes straight to the head."""
     body: Block
     tests_first: bool = True
     side_entry: Expression | None = None
     """If this holds, the first trip starts at the step. That makes the loop irreducible."""
 
     def run(self, code: Code) -> None:
-        again, end = Label(), Label()
+        head, again, end = Label(), Label(), Label()
         with code.scope():
             Declare(self.counter, self.start).run(code)
-            code.loops[self.counter.name] = again, end, len(code.regions)
+            code.loops[self.counter.name] = again if self.step else head, end, len(code.regions)
             if self.side_entry:
                 self.side_entry.branch(code, True, again)
-            head = code.place(Label())
+            code.place(head)
             if self.tests_first:
                 self.condition.branch(code, False, end)
             run_block(code, self.body)
