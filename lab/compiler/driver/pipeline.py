@@ -41,6 +41,7 @@ from lab.compiler.opt.loop_dispatch import dispatch_loops
 from lab.compiler.opt.loop_nest import LoopNest
 from lab.compiler.opt.macros import expand_macros
 from lab.compiler.opt.predication import hoist_invariant_guards
+from lab.compiler.opt.pruned_exits import branch_to_pruned_exits
 from lab.compiler.opt.range_checks import eliminate_range_checks
 from lab.compiler.opt.unrolling import unroll_loops
 from lab.compiler.opt.verifier import Verifier
@@ -223,7 +224,12 @@ PHASES = {
         ]
     ),
     "BEFORE_MACRO_EXPANSION": Phase([Pass(Compilation._assign_barriers)]),
-    "AFTER_MACRO_EXPANSION": Phase([Pass(lambda it: expand_macros(it.graph))]),
+    "AFTER_MACRO_EXPANSION": Phase(
+        [
+            Pass(lambda it: expand_macros(it.graph)),
+            Pass(lambda it: branch_to_pruned_exits(it.graph), "BlockLayoutRotateLoops"),
+        ]
+    ),
     "MATCHING": Phase([Pass(Compilation._match)]),
     "GLOBAL_CODE_MOTION": Phase([Pass(Compilation._move_code)]),
     "FINAL_CODE": Phase(

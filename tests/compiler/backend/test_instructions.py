@@ -38,6 +38,12 @@ public class Kernels {
         return 0;
     }
 
+    static int count(int left) {
+        int trips = 0;
+        for (; left != 0; left -= 3) trips++;
+        return trips;
+    }
+
     static int ones(int x) { return Integer.bitCount(x); }
 }
 """
@@ -64,6 +70,19 @@ def a_trip(*flags):
 )
 def test_each_pass_shortens_a_trip(flag):
     assert a_trip() < a_trip(f"-XX:-{flag}")
+
+
+def test_a_loop_that_has_never_ended_is_rotated_too():
+    def trip(flag):
+        counts = []
+        for trips in (1000, 1100):
+            vm = Session([compile_java(SOURCE)], "Kernels", flag)
+            assert vm.call("count", trips * 3) == trips
+            assert vm.deoptimizations() == [("count", "unstable_if")]
+            counts.append(vm.tier.instructions())
+        return (counts[1] - counts[0]) / 100
+
+    assert trip("-XX:+BlockLayoutRotateLoops") == trip("-XX:-BlockLayoutRotateLoops") - 1
 
 
 def test_a_jump_table_is_counted_listed_and_priced():
