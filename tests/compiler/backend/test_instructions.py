@@ -18,7 +18,8 @@ public class Kernels {
     static int mix(int trips) {
         int[] a = numbers;
         int sum = 0;
-        for (int left = trips; left != 0; left -= 1 + (sum & 1)) sum = (a[left] ^ left) * 2 + (sum ^ a[0]);
+        for (int left = trips; left != 0; left -= 1 + (sum & 1))
+            sum = (a[left] ^ left) * 2 + (sum ^ a[left + 1]);
         return sum;
     }
 
