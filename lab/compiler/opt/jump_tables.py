@@ -18,6 +18,8 @@ _MIN_TESTS = 2.5
 """A table costs about as much as this many tests."""
 _MAX_SPARSENESS = 5
 """Entries for each way out of the tree."""
+_MAX_DEPTH = 32
+"""Parts are tried only so far down. Each try reads the whole part, which in a long chain is quadratic."""
 
 
 class _Way(NamedTuple):
@@ -32,16 +34,18 @@ class _Way(NamedTuple):
 def use_jump_tables(graph: IdealGraph) -> bool:
     """Return whether anything changed."""
     roots = [node for node in graph.nodes if type(node) is If and _is_root(node)]
-    pending = [(root, _key_of(root).type.low, _key_of(root).type.high) for root in roots]
+    pending = [(root, _key_of(root).type.low, _key_of(root).type.high, 0) for root in roots]
     changed = False
     while pending:
-        tree = _Tree(*pending.pop())
+        root, low, high, depth = pending.pop()
+        tree = _Tree(root, low, high)
         if tree.is_worth_a_table():
             tree.replace(graph)
             changed = True
-        elif tree.root.inputs[1].relation == "lt":
-            ways = _ways_from(tree.root, tree.low, tree.high, 1)
-            pending += [(test, way.low, way.high) for way in ways if (test := _next_test(way.side))]
+        elif root.inputs[1].relation == "lt" and depth < _MAX_DEPTH:
+            for way in _ways_from(root, low, high, 1):
+                if test := _next_test(way.side):
+                    pending.append((test, way.low, way.high, depth + 1))
     return changed
 
 
@@ -90,7 +94,7 @@ def _ways_from(test: If, low: int, high: int, probability: float) -> list[_Way]:
 
 class _Tree:
     def __init__(self, root: If, low: int, high: int) -> None:
-        self.root, self.low, self.high = root, low, high
+        self.root = root
         self.leaves: list[_Way] = []
         """Where two have a key, the first gets it: `k == c` comes before the range that surrounds `c`."""
         self.expected_tests = 0.0
