@@ -34,7 +34,8 @@ def test_a_click_follows_a_node_through_every_phase(page, tmp_path):
     store = main.locator('[data-phase=AFTER_PARSING] .node:has(b:text-is("StoreI"))').last
     store.click()
     chosen = [main.locator(f"[data-phase={phase}] .chosen b").all_text_contents() for phase in PHASES]
-    assert chosen == [["StoreI"]] * 6 + [["storeI"]] * 3
+    ideal = [*PHASES].index("MATCHING")
+    assert chosen == [["StoreI"]] * ideal + [["storeI"]] * (len(PHASES) - ideal)
     expect(main.locator("g.block.chosen")).to_have_count(1)
     store.click()
     expect(main.locator(".chosen")).to_have_count(0)
