@@ -36,7 +36,8 @@ def empty_lab(home: Path, **settings: object) -> Iterator[None]:
 
 def trials(*whole: int) -> list[int]:
     """Those numbers, unless the environment asks for fewer, as with TRIALS=3,2."""
-    return [*map(int, os.environ["TRIALS"].split(","))] if "TRIALS" in os.environ else [*whole]
+    asked = [*map(int, os.environ.get("TRIALS", "").replace(",", " ").split())]
+    return [*asked, *whole[len(asked) :]][: len(whole)]
 
 
 def row(what: str, figure: float, unit: str, *, most: float = 0, least: float = 0, beside: str = "") -> None:

@@ -1,4 +1,18 @@
-"""The virtual machine: the heap, the interpreter, native methods, and running compiled code."""
+"""The virtual machine: the heap, the interpreter, native methods, and running compiled code.
+
+Each row imports only from those below it. Classes, their layout and profiles are in `lab.compiler.model`,
+because the compiler reads them too.
+
+    compiled, jdk           Installing, running and deoptimizing compiled code; what a JDK's library needs
+    vm                      The one loop, which joins the interpreter and the native methods to the runtime
+    interpreter             Frames, and for each instruction a function that links it into a step
+    natives, var_handles    The core library's native methods
+    runtime                 What those two rows may ask for, such as a call or a handler
+    initialization          Running static initializers
+    objects                 Class ids, statics, strings, mirrors and errors
+    heap, activations       The arena; what the loop runs
+    maths                   Elementary functions
+"""
 
 from pathlib import Path
 

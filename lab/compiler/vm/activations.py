@@ -1,4 +1,17 @@
-"""What the VM's one loop runs. docs/runtime.md shows how activations fit together."""
+"""What the VM's one loop runs: an interpreter's frame, a class's initialization, or compiled code.
+
+`VM.call` resumes the last entry of `vm.frames`, or hands it an exception, until the list is empty.
+
+    To call         `vm.invoke(method, slots)`, then return from `resume`. The result comes to `receive`
+    To return       `vm.finish(result)`
+    To throw        Raise `Throw`, which goes to the `catch` of whatever is then on top
+    To catch        `vm.find_handler(method, bci, exception)`, which also notes that it was entered
+    To initialize   Return from `resume` while `vm.initializer.initialize(klass)` is false, and ask again
+    To deoptimize   Replace itself with frames from `vm.new_frame`, and raise any pending `Throw`
+
+`vm.tier` is offered each call and each back edge past its thresholds, and may answer with an activation to
+run instead. The VM itself compiles nothing: `driver/tier.py` has the tier that does.
+"""
 
 from __future__ import annotations
 
