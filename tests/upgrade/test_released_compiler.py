@@ -44,13 +44,16 @@ def test_shifts_in_place_of_a_multiplication_are_judged_by_their_cost(lab, reque
     assert report.metrics["estimated_cost"].verdict == report.metrics["run_time"].verdict == "improvement"
 
 
-def test_either_side_may_be_the_release(lab, real_checkout, released):  # noqa: F811
+def test_either_side_may_be_the_release(lab, real_checkout, released, monkeypatch):  # noqa: F811
     real_checkout.git("rm", "-rq", "lab")
     Source.read(released / "lab/compiler").write(real_checkout.root)
     real_checkout.commit("Go back to the release")
-    for rev, base, gap in (("HEAD", "HEAD~1", "lost_metric"), ("HEAD~1", "HEAD", "new_metric")):
-        report = lab.compare(corpora=["hash"], rev=rev, base=base)
-        run_time = report.metrics["run_time"]
-        assert (report.cases.failed, run_time.verdict, run_time.timing.pairs) == (0, "unchanged", 0)
-        assert run_time.base > 0
+    back = lab.compare(corpora=["hash"], rev="HEAD", base="HEAD~1")
+    run_time = back.metrics["run_time"]
+    assert (run_time.verdict, run_time.timing.pairs) == ("regression", 0), "the release unrolls no loop"
+    monkeypatch.setenv("LAB_TIMING_SECONDS", "0")  # A fall in instructions would go on to pairs.
+    forth = lab.compare(corpora=["hash"], rev="HEAD~1", base="HEAD")
+    for report, gap in (back, "lost_metric"), (forth, "new_metric"):
+        assert (report.cases.failed, "metric lost" in report.headline) == (0, False)
+        assert report.metrics["run_time"].base > 0
         assert [(each.kind, each.metric) for each in report.gaps] == [(gap, "estimated_cost")]
