@@ -48,7 +48,7 @@ def test_a_job_catches_them_and_names_the_method(lab_environment, real_checkout,
         "Sums.hash(I)I is miscompiled, with Sums.product(II)I inlined (right with -XX:-Inline): line 1"
     )
     assert alert.headline == report.headline
-    assert report.headline.endswith("Miscompiled: Sums.hash(I)I.")
+    assert ". Miscompiled: Sums.hash(I)I." in report.headline
     failures = {each.families[0]: each for each in report.checks.failures}
     store, call = failures["stores of references"], failures["the corpus's methods"]
     assert (store.expected, store.actual) == ("ArrayStoreException", "no exception")
