@@ -28,7 +28,8 @@ from lab.checks.java.types import INT, LONG, STRING, THROWABLE, VOID, array_of, 
 from lab.checks.kernels import Kernel, Program
 
 _CHECKSUMS = class_type(f"{PACKAGE}/Checksums")
-_SUMS = [Static(LONG, f"sum{number}", _CHECKSUMS) for number in range(kernels.WIDTH + 1)]
+_SUMS = [Static(LONG, f"sum{number}", _CHECKSUMS) for number in range(2 * kernels.WIDTH)]
+"""One for each column: a kernel's expressions, its exception and what it may write."""
 _UNPRINTED_BITS = 28
 
 
@@ -108,7 +109,7 @@ class _Driver:
 
 class _Summary(_Driver):
     def after_call(self, noted: Sequence[Column]) -> Block:
-        return [sum.set(mixed(sum, each.value)) for sum, each in zip(_SUMS, noted, strict=False)]
+        return [sum.set(mixed(sum, each.value)) for sum, each in zip(_SUMS[: len(noted)], noted, strict=True)]
 
     def after_kernel(self, width: int) -> Block:
         printing = [PUT(binary(">>>", sum, _UNPRINTED_BITS)) for sum in _SUMS[:width]]
