@@ -1,6 +1,7 @@
 """How often counts are wrong on the default job: alerts on neutral patches, and misses of 2% more work."""
 
 import ast
+import compileall
 import difflib
 import os
 import random
@@ -21,7 +22,6 @@ from lab.subjects.kinds import jit
 from lab.subjects.sandbox import cpu
 from lab.subjects.source.tree import FOLDER
 
-NEUTRAL, SLOWER = trials(100, 20)
 RELEASE = "3662a9b"
 METRICS = "compile_time", "verify_time"
 # Where each metric's work is added: a file, and a line that runs a few times for each method.
@@ -89,48 +89,63 @@ def with_loop(files: dict[str, bytes], metric: str, turns: int, remark: str = ""
 
 
 def false_and_missed(scratch: Path) -> None:
+    neutral_trials, slower_trials = trials(100, 20)
     files, chance = jit.checkout("HEAD").source("HEAD").files, random.Random(0)
     sources = [name for name in sorted(files) if re.fullmatch(r"(frontend|ir|opt|backend)/.*[^_]\.py", name)]
     with empty_lab(scratch, checks="none"):
         startup.prepare()
         neutral: list[Report] = []
-        while len(neutral) < NEUTRAL:
+        while len(neutral) < neutral_trials:
             edit = (comment, rename, move)[len(neutral) % 3]
             neutral += filter(None, [judged(files, chance.choice(sources), lambda it: edit(it, chance))])  # noqa: B023
         unchanged = sum(all(it.metrics[name].verdict == "unchanged" for name in METRICS) for it in neutral)
-        row("Neutral patches with both metrics unchanged", unchanged, f"of {NEUTRAL}", least=NEUTRAL)
+        row(
+            "Neutral patches with both metrics unchanged",
+            unchanged,
+            f"of {neutral_trials}",
+            least=neutral_trials,
+        )
 
         caught = 0
-        for metric in METRICS if SLOWER else ():
+        for metric in METRICS if slower_trials else ():
             few, many = (with_loop(files, metric, it).metrics[metric].timing for it in (PROBE, 50 * PROBE))
             assert few and many
             turns = PROBE + 49 * PROBE * (0.02 - few.change) / (many.change - few.change)
-            for trial in range(SLOWER // 2):
+            for trial in range(slower_trials // 2):
                 report = with_loop(files, metric, max(1, round(turns)), f"  # {'Trial. ' * trial}")
                 caught += report.metrics[metric].verdict == "regression"
-        row("Patches with 2% more instructions that were caught", caught, f"of {SLOWER}", least=0.95 * SLOWER)
+        row(
+            "Patches with 2% more instructions that were caught",
+            caught,
+            f"of {slower_trials}",
+            least=0.95 * slower_trials,
+        )
 
 
 def whole_job(scratch: Path) -> None:
     """A comment, under the released lab and under this one, each with its own baseline stored."""
-    (old, old_cpu), (new, new_cpu) = (_second_comment(scratch / it, it) for it in (RELEASE, "HEAD"))
+    _, (old, old_cpu) = _comments(scratch / RELEASE, RELEASE, ["all", "all"])
+    (first, _), (new, new_cpu), (bare, bare_cpu) = _comments(scratch / "now", "HEAD", ["all", "all", "none"])
     beside = f"{new:.0f} s and {new_cpu:.0f} s of CPU; {RELEASE} took {old:.0f} s and {old_cpu:.0f} s of CPU"
     row("The whole job for a comment", new / old, "times the release's", most=1, beside=beside)
+    beside = f"{new_cpu - bare_cpu:.0f} s of CPU. In a new lab, the whole job took {first:.0f} s"
+    row("What checks add to it", new - bare, "s", most=20, beside=beside)
 
 
-def _second_comment(folder: Path, revision: str) -> tuple[float, float]:
-    own, clone = jit.checkout(revision), folder / "clone"
+def _comments(folder: Path, revision: str, checks: list[str]) -> list[tuple[float, float]]:
+    """One job for each value of LAB_CHECKS, in one lab: its time by the clock, and its CPU time."""
+    own, clone, times = jit.checkout(revision), folder / "clone", []
     subprocess.run(["git", "clone", "--quiet", "--no-checkout", own.root, clone], check=True)
     subprocess.run(["git", "checkout", "--quiet", "--detach", own.resolve(revision)], cwd=clone, check=True)
+    compileall.compile_dir(clone / "lab", quiet=1)
+    command = [sys.executable, "-m", "lab.cli", "compare", "--worktree"]
     with empty_lab(folder / "lab", repository=clone):
-        for _ in range(2):
+        for chosen in checks:
             with (clone / FOLDER / "opt/igvn.py").open("a") as file:
                 file.write("# A remark.\n")
-            command, before = (
-                [sys.executable, "-m", "lab.cli", "compare", "--worktree"],
-                cpu.seconds_of_children(),
-            )
+            variables = os.environ | {"PYTHONPATH": str(clone), "LAB_CHECKS": chosen}
+            before = cpu.seconds_of_children()
             with timed() as seconds:
-                variables = os.environ | {"PYTHONPATH": str(clone)}
                 subprocess.run(command, cwd=clone, env=variables, check=True, capture_output=True)
-    return seconds.wall, cpu.seconds_of_children() - before
+            times.append((seconds.wall, cpu.seconds_of_children() - before))
+    return times
