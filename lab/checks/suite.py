@@ -84,6 +84,7 @@ _FIXED = [
         loops.whole_arrays,
         loops.counter_ranges,
         loops.moving_limits,
+        loops.second_counters,
         loops.invariants,
     ),
     _edges("objects", sequences.kernels, stale.kernels),

@@ -147,6 +147,17 @@ def moving_limits() -> Iterator[Kernel]:
         yield summing("loops with two steps", arrays[:1], 1, [loop])
 
 
+def second_counters() -> Iterator[Kernel]:
+    """The index has a stride of its own, in every ratio to the counter's. Its last trip leaves the array."""
+    a, index = Local(array_of(INT), "a"), Local(INT, "index")
+    for stride, own in product((1, 2, 3, -2), (1, 3, 4, -1, -3)):
+        counter, trips = Counter("<", stride, 0, True), 3
+        first = (LENGTH if own > 0 else -1) - (trips - 1) * own
+        loop = counter.loop(lifted(0), LIMIT, [mixed_in(Element(a, index)), Increment(index, own)])
+        parameters = [Parameter(a, PAIRS[INT]), Parameter(LIMIT, constants(INT, [counter.reach(trips)]))]
+        yield summing("loops with a second counter", parameters, 1, [Declare(index, lifted(first)), loop])
+
+
 def invariants() -> Iterator[Kernel]:
     """A check is the same on every trip. It fails in the last call, or would if the loop came to it."""
     random, a, node, thing = Random(2), Local(array_of(INT), "a"), Local(NODE, "node"), Local(OBJECT, "thing")
