@@ -85,6 +85,7 @@ _FIXED = [
         loops.counter_ranges,
         loops.moving_limits,
         loops.second_counters,
+        loops.several_indices,
         loops.invariants,
     ),
     _edges("objects", sequences.kernels, stale.kernels),

@@ -63,6 +63,11 @@ def choices() -> Iterator[Kernel]:
             [x.set(world.math("min", y, x)), step],
             [If(is_less, [Declare(kept, x), x.set(y), y.set(kept)]), step],
         ]
+        # Both variables are made of the choice, so each wants the register in which it is made.
+        for test, sides, order in product((is_less, compare(trip, "==", 1)), ((x, y), (y, x)), (1, -1)):
+            bodies.append(
+                [Declare(kept, Choice(test, *sides)), *[x.set(kept + 3), y.set(kept ^ 21)][::order]]
+            )
         for body in bodies:
             yield Kernel("conditional moves", inputs, [repeat(trip, 3, body), Return(x * 31 + y)], type)
     p, q, n = Local(NODE, "p"), Local(NODE, "q"), Local(INT, "n")

@@ -158,6 +158,17 @@ def second_counters() -> Iterator[Kernel]:
         yield summing("loops with a second counter", parameters, 1, [Declare(index, lifted(first)), loop])
 
 
+def several_indices() -> Iterator[Kernel]:
+    """Two accesses, in either order, that may seem to share their checks. Only one leaves the array."""
+    a, trips = Local(array_of(INT), "a"), 5
+    inside = [COUNTER, COUNTER * 2 + 1, OFFSET - COUNTER]
+    outside = [COUNTER * 3, COUNTER + OFFSET, COUNTER - OFFSET, lifted(3) - COUNTER, OFFSET - COUNTER * 3]
+    numbers = [Parameter(LIMIT, constants(INT, [trips])), Parameter(OFFSET, constants(INT, [LENGTH - 4]))]
+    for indices, order in product(product(inside, outside), (1, -1)):
+        loop = repeat(COUNTER, LIMIT, [mixed_in(Element(a, index)) for index in indices[::order]])
+        yield summing("loops with several indices", [Parameter(a, PAIRS[INT]), *numbers], 1, [loop])
+
+
 def invariants() -> Iterator[Kernel]:
     """A check is the same on every trip. It fails in the last call, or would if the loop came to it."""
     random, a, node, thing = Random(2), Local(array_of(INT), "a"), Local(NODE, "node"), Local(OBJECT, "thing")
