@@ -97,6 +97,10 @@ def tables() -> Iterator[Kernel]:
     yield _switch(x, range(8), _assignments(x))
     # What is below this tree's keys, and what is above them, go different ways.
     yield _switch(x, range(10, 18), _search(x, range(10, 19)))
+    # A test before the switch takes the keys on one side, and so becomes one more case of its table.
+    for first, (relation, step) in product((0, 3), [("<", 0), ("<", -1), (">", 10), (">", 11), ("==", -1)]):
+        keys, early = [first + each for each in holes], compare(x, relation, first + step)
+        yield _switch(x, keys, [If(early, [Return(lifted(-7))]), *_cases(x, keys)])
 
 
 def _cases(selector: Expression, keys: Sequence[int]) -> Block:
