@@ -19,7 +19,6 @@ from lab.service.jobs.reports import Report
 from lab.service.ops import startup, worker
 from lab.store.database import transaction
 from lab.subjects.kinds import jit
-from lab.subjects.sandbox import cpu
 from lab.subjects.source.tree import FOLDER
 
 RELEASE = "3662a9b"
@@ -124,16 +123,15 @@ def false_and_missed(scratch: Path) -> None:
 
 def whole_job(scratch: Path) -> None:
     """A comment, under the released lab and under this one, each with its own baseline stored."""
-    _, (old, old_cpu) = _comments(scratch / RELEASE, RELEASE, ["all", "all"])
-    (first, _), (new, new_cpu), (bare, bare_cpu) = _comments(scratch / "now", "HEAD", ["all", "all", "none"])
-    beside = f"{new:.0f} s and {new_cpu:.0f} s of CPU; {RELEASE} took {old:.0f} s and {old_cpu:.0f} s of CPU"
+    _, old = _comments(scratch / RELEASE, RELEASE, ["all", "all"])
+    first, new, bare = _comments(scratch / "now", "HEAD", ["all", "all", "none"])
+    beside = f"{new:.0f} s, and {first:.0f} s in a new lab; {RELEASE} took {old:.0f} s"
     row("The whole job for a comment", new / old, "times the release's", most=1, beside=beside)
-    beside = f"{new_cpu - bare_cpu:.0f} s of CPU. In a new lab, the whole job took {first:.0f} s"
-    row("What checks add to it", new - bare, "s", most=20, beside=beside)
+    row("What checks add to it", new - bare, "s", most=20)
 
 
-def _comments(folder: Path, revision: str, checks: list[str]) -> list[tuple[float, float]]:
-    """One job for each value of LAB_CHECKS, in one lab: its time by the clock, and its CPU time."""
+def _comments(folder: Path, revision: str, checks: list[str]) -> list[float]:
+    """One job for each value of LAB_CHECKS, in one lab, and its seconds by the clock."""
     own, clone, times = jit.checkout(revision), folder / "clone", []
     subprocess.run(["git", "clone", "--quiet", "--no-checkout", own.root, clone], check=True)
     subprocess.run(["git", "checkout", "--quiet", "--detach", own.resolve(revision)], cwd=clone, check=True)
@@ -144,8 +142,7 @@ def _comments(folder: Path, revision: str, checks: list[str]) -> list[tuple[floa
             with (clone / FOLDER / "opt/igvn.py").open("a") as file:
                 file.write("# A remark.\n")
             variables = os.environ | {"PYTHONPATH": str(clone), "LAB_CHECKS": chosen}
-            before = cpu.seconds_of_children()
             with timed() as seconds:
                 subprocess.run(command, cwd=clone, env=variables, check=True, capture_output=True)
-            times.append((seconds.wall, cpu.seconds_of_children() - before))
+            times.append(seconds.wall)
     return times
