@@ -53,7 +53,7 @@ def page():
 
 def test_a_newcomer_finds_which_methods_their_diff_made_worse(page, environment, real_checkout, small_jar):
     faults, requests = [], []
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda fault: faults.append(fault))
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("request", lambda request: requests.append(request.url))
 
