@@ -51,7 +51,7 @@ class Settings(BaseSettings):
     case_seconds: PositiveFloat = 120
     subject_megabytes: PositiveInt = 4096
     build_megabytes: PositiveInt = 4096
-    lease_seconds: PositiveFloat = 30
+    lease_seconds: float = Field(default=30, gt=0, allow_inf_nan=False)
     retention_days: int = Field(default=90, ge=1, le=36500)
     counter: Literal["auto", "kernel", "valgrind", "none"] = "auto"
     timing_seconds: float = Field(default=40, ge=0, allow_inf_nan=False)
@@ -74,12 +74,22 @@ class Settings(BaseSettings):
                     values[name] = Path(path).read_text(encoding="utf-8-sig").strip()
                 except OSError as error:
                     raise LabError(f"{variable}: cannot read {path}: {error.strerror}") from error
+                except UnicodeDecodeError:
+                    raise LabError(f"{variable}: {path} is not UTF-8 text.") from None
         return values
 
     @field_validator("home", "repository")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser().absolute()
+        try:
+            return path and path.expanduser().absolute()
+        except RuntimeError:
+            raise ValueError(f"there is no home folder for {path}") from None
+
+    @field_validator("url")
+    @classmethod
+    def _ready_for_a_path(cls, url: str | None) -> str | None:
+        return url and url.strip().rstrip("/")
 
 
 def settings() -> Settings:

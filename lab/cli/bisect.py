@@ -33,7 +33,7 @@ def bisect(
     """Find the commit behind a regression. Exits 0 with an answer, and 2 without one."""
     lab = connect()
     kind = checkout.kind_of(lab, subject)
-    good, bad = ((draft and draft.revision) or it for it in (good, bad) for draft in [kind.in_checkout(it)])
+    good, bad = checkout.commit_of(kind, good), checkout.commit_of(kind, bad)
     job = lab.bisect(
         BisectRequest(
             subject=subject, corpora=corpus or [], method=method, flags=flag or [], good=good, bad=bad
@@ -41,16 +41,12 @@ def bisect(
     )
     with workers(lab):
         ends = wait(lab, lab.report(job))
-        typer.echo(
-            printable("\n".join(filter(None, [ends.headline, ends.checks.line, ends.error]))), err=True
-        )
+        lines = filter(None, [ends.headline, ends.checks.line, ends.error])
+        typer.echo(printable("\n".join(lines)), err=True)
         found = _wait_for_answer(lab, job)
     if output is TextOrJson.JSON:
-        typer.echo(
-            json.dumps(
-                {"job": job, "headline": ends.headline, **found.model_dump(exclude={"step"})}, indent=2
-            )
-        )
+        answer = {"job": job, "headline": ends.headline, **found.model_dump(exclude={"step"})}
+        typer.echo(json.dumps(answer, indent=2))
     else:
         typer.echo(printable("\n".join([found.cause, *(f"  {part.text}" for part in found.parts)])))
     raise typer.Exit(0 if found.culprits or found.parts else ERROR)

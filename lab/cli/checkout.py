@@ -17,12 +17,16 @@ def kind_of(lab: Lab, subject: str) -> Kind:
     return next(from_git, None) or by_name(subject, is_client=True)
 
 
+def commit_of(kind: Kind, revision: str) -> str:
+    """One that is unknown here is left for the lab to look up."""
+    draft = kind.in_checkout(revision)
+    return (draft and draft.revision) or revision
+
+
 def pinned(kind: Kind, request: JobRequest) -> JobRequest:
     """With the commit and the source of each revision that is known here. The lab looks up the others."""
-    rev, base = (
-        kind.in_checkout(request.rev or HEAD),
-        kind.in_checkout(request.base) if request.base else None,
-    )
+    rev = kind.in_checkout(request.rev or HEAD)
+    base = kind.in_checkout(request.base) if request.base else None
     reason = None
     if rev and request.needs_default_baseline:
         base = kind.default_baseline(rev)

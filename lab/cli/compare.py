@@ -3,7 +3,6 @@
 import sys
 import time
 from contextlib import nullcontext, suppress
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -13,8 +12,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.text import Text
 
 from lab.analysis.verdicts import Verdict
-from lab.cli import ERROR, checkout, rendering
+from lab.cli import ERROR, checkout
 from lab.cli.connection import Lab, connect, workers
+from lab.cli.rendering import Format, print_report, printable
 from lab.errors import LabError
 from lab.service.jobs.reports import Report
 from lab.service.jobs.submission import JobRequest
@@ -25,12 +25,6 @@ from lab.subjects.source.diffs import MAX_DIFF_BYTES
 _POLL_SECONDS = 0.2
 _SLOWEST_POLL_SECONDS = 1.0  # Each takes CPU time from the workers.
 _EXIT_CODES = {Verdict.REGRESSION: 1, Verdict.ERROR: ERROR}
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    MARKDOWN = "markdown"
 
 
 def compare(
@@ -94,16 +88,6 @@ def exit_code(report: Report) -> int:
     return _EXIT_CODES.get(report.verdict or Verdict.ERROR, 0)
 
 
-def print_report(report: Report, output: Format) -> None:
-    match output:
-        case Format.TEXT:
-            rendering.print_text(report)
-        case Format.JSON:
-            typer.echo(report.model_dump_json(indent=2, exclude={"progress"}))
-        case Format.MARKDOWN:
-            typer.echo(rendering.markdown(report))
-
-
 def read_text(path: Path, what: str, limit: int) -> str:
     data = sys.stdin.buffer.read(limit + 1) if path == Path("-") else read_file(path, limit)
     try:
@@ -128,9 +112,7 @@ def wait(lab: Lab, report: Report) -> Report:
             while not (report := lab.report(report.job)).ended:
                 if report.headline and not told:
                     stage = report.progress.activity.partition(",")[0]
-                    console.print(
-                        Text(rendering.printable(f"{report.headline} {stage} comes next.")), soft_wrap=True
-                    )
+                    console.print(Text(printable(f"{report.headline} {stage} comes next.")), soft_wrap=True)
                     told = True
                 now = report.progress
                 if now.waiting_for and not warned:  # A log has no progress bar to say it.

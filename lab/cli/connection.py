@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import typer
 
-from lab.cli.serve import workers_for_the_duration
+from lab.cli import own_worker
 from lab.errors import LabError
 from lab.service.catalog import builds, corpora, repositories
 from lab.service.catalog.builds import BuildInfo, BuildRequest
@@ -123,4 +123,4 @@ def connect() -> Lab:
 
 def workers(lab: Lab) -> AbstractContextManager[None]:
     """Make sure that the lab has workers while the block lasts. A remote lab sees to its own."""
-    return workers_for_the_duration() if isinstance(lab, LocalLab) else nullcontext()
+    return own_worker.when_needed() if isinstance(lab, LocalLab) else nullcontext()

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from lab.cli.compare import Format, exit_code, print_report
+from lab.cli.compare import exit_code
 from lab.cli.connection import connect
-from lab.cli.rendering import printable
+from lab.cli.rendering import Format, print_report, printable
 from lab.service.jobs.imports import CORPUS, ImportRequest
 from lab.subjects import imported
 from lab.subjects.corpus.classpath import read_file

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import StrEnum
 
+import typer
 from rich.console import Console
 from rich.text import Text
 
@@ -27,6 +28,12 @@ _METRIC_HEADINGS = ("Metric", "Better", "Baseline", "Patch", "Change", "Verdict"
 _COLOURS = {Verdict.REGRESSION: "red", Verdict.ERROR: "red", Verdict.IMPROVEMENT: "green"}
 
 
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    MARKDOWN = "markdown"
+
+
 class TextOrJson(StrEnum):
     TEXT = "text"
     JSON = "json"
@@ -35,6 +42,16 @@ class TextOrJson(StrEnum):
 def printable(text: str) -> str:
     """Names and reasons come from class files and patches, and must not steer a terminal."""
     return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)
+
+
+def print_report(report: Report, output: Format) -> None:
+    match output:
+        case Format.TEXT:
+            print_text(report)
+        case Format.JSON:
+            typer.echo(report.model_dump_json(indent=2, exclude={"progress"}))
+        case Format.MARKDOWN:
+            typer.echo(markdown(report))
 
 
 def print_text(report: Report) -> None:
@@ -72,7 +89,7 @@ def markdown(report: Report) -> str:
     if report.checks.line:
         blocks.append(_escaped(report.checks.line, _ERROR_CHARACTERS))
     if url := settings().url:
-        blocks.append(f"[Job {report.job} in the lab](<{url.strip().rstrip('/')}/jobs/{report.job}>)")
+        blocks.append(f"[Job {report.job} in the lab](<{url}/jobs/{report.job}>)")
     if report.error:
         lines = printable(without_cache_paths(report.error))[-_ERROR_CHARACTERS:].splitlines()
         blocks.append("\n".join(f"    {line}" for line in lines))

@@ -49,8 +49,9 @@ def test_a_broken_import_fails_its_job_and_the_next_job_finds_its_regression(lab
 
 def test_uncommitted_work_that_only_edits_a_comment_changes_nothing(lab, checkout):
     checkout.edit("# Bytes of", "# The bytes of")
-    code, out, _ = lab("compare", "--worktree")
+    code, out, err = lab("compare", "--worktree")
     assert (code, out.splitlines()[0]) == (0, f"No exact difference in {CASES} cases.")
+    assert "Warning" not in err, "Celery has one for root"
 
 
 @only_sqlite

@@ -11,7 +11,7 @@ from lab.service.results import comparing, comparisons
 from lab.service.triage import acceptance, alerts
 from lab.store import results
 from lab.store.database import get, lock, transaction
-from lab.store.models import ACTIVE, QUIET, Comparison, Job, Run, Status
+from lab.store.models import ACTIVE, QUIET, Comparison, Job, Status
 
 
 def advance_jobs_of(run_id: int) -> None:
@@ -34,9 +34,7 @@ def advance(session: Session, job_id: int) -> None:
         case Event.START:
             lifecycle.move(job, Event.START)
         case Event.FAIL:
-            _fail(
-                session, job, _blame(job, next(it for it in runs.of_job(job) if it.status is Status.FAILED))
-            )
+            _fail(session, job, _blame(job))
         case Event.PROCEED:
             _proceed(session, job)
 
@@ -84,7 +82,8 @@ def _found(job: Job, stage: str) -> Outcome:
     return Outcome.of(summary, stage)
 
 
-def _blame(job: Job, run: Run) -> Outcome:
+def _blame(job: Job) -> Outcome:
+    run = next(it for it in runs.of_job(job) if it.status is Status.FAILED)
     side = "patch" if any(run is comparison.candidate for comparison in job.comparisons) else "baseline"
     return Outcome(Verdict.ERROR, f"The {side} {pipeline.failure(run)}.", run.error)
 

@@ -81,7 +81,7 @@ def request(session: Session, job_id: int) -> Job:
         if not is_possible(job):
             raise LabError(f"Job {job.id} shows no regression between two commits with the same flags.")
         kind, ref = _source_of(job)
-        good, bad = job.baseline.revision or HEAD, job.patch.revision or HEAD
+        good, bad = _ends_of(job)
     if obstacle := _obstacle_in(kind.commits(ref, bad), good, bad):
         raise LabError(obstacle)
     job = lock(session, Job, job_id)
@@ -151,6 +151,11 @@ def _commit_of(kind: Kind, revision: str) -> str:
     return repository.resolve(revision)
 
 
+def _ends_of(job: Job) -> tuple[str, str]:
+    """The good commit, and the bad."""
+    return job.baseline.revision or HEAD, job.patch.revision or HEAD
+
+
 def _source_of(job: Job) -> tuple[Kind, str]:
     schedule = job.schedule
     return subjects.kind_of(job.patch.subject), schedule.ref if schedule else HEAD
@@ -192,12 +197,8 @@ def _obstacle_in(commits: Commits, good: str, bad: str, *, of_one_branch: bool =
 
 def _next(job: Job, kind: Kind, commits: Commits, known: dict[str, float | None], *, is_first: bool) -> _Move:
     """Adds to `known` each commit that cannot even be drafted."""
-    good, bad, message = (
-        job.baseline.revision or HEAD,
-        job.patch.revision or HEAD,
-        commits.ancestry.repository.message,
-    )
-    if not commits.ancestry.repository.has(bad):
+    (good, bad), repository = _ends_of(job), commits.ancestry.repository
+    if not repository.has(bad):
         raise LabError(f"This machine's repository lacks {bad[:10]}.")
     if obstacle := _obstacle_in(commits, good, bad, of_one_branch=job.schedule_id is not None):
         return _Move(f"Not bisected. {obstacle}")
@@ -205,7 +206,7 @@ def _next(job: Job, kind: Kind, commits: Commits, known: dict[str, float | None]
         commits.draft(str(it.revision)).source_hash != it.source_hash for it in (job.baseline, job.patch)
     ):
         return _Move("Not bisected. The subject's configuration has changed since one side was measured.")
-    start = commits.ancestry.repository.fork(good, bad) or good
+    start = repository.fork(good, bad) or good
     while True:
         if start in known and ((level := known[start]) is None or level > 1 - searching.SHARE):
             why = (
@@ -219,10 +220,9 @@ def _next(job: Job, kind: Kind, commits: Commits, known: dict[str, float | None]
         untried = [Measure(end, 0) for end in (bad, start) if end not in known]
         found = untried[0] if untried else searching.search(commits.ancestry, start, bad, known)
         if not isinstance(found, Measure):
-            parts = [{**part._asdict(), "text": wording.part(part, message)} for part in found.parts]
-            return _Move(
-                wording.cause(found, message), None, found.culprit.commits if found.culprit else [], parts
-            )
+            parts = [{**it._asdict(), "text": wording.part(it, repository.message)} for it in found.parts]
+            culprits = found.culprit.commits if found.culprit else []
+            return _Move(wording.cause(found, repository.message), None, culprits, parts)
         try:
             draft = kind.with_flags(commits.draft(found.commit), job.patch.flags)
         except LabError:

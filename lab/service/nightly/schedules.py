@@ -131,9 +131,8 @@ def add_to_nightly(session: Session, corpus: str) -> Schedule:
     subject = subjects.find(session, DEFAULT_SUBJECT)
     corpora.choose(session, subjects.kind_of(subject), [corpus])
     if not (existing := [each for each in every(session) if each.subject is subject]):
-        if any(each.name == NIGHTLY for each in every(session)) or history.is_fed_by(
-            session, NIGHTLY, JobKind.IMPORT
-        ):
+        has_namesake = any(each.name == NIGHTLY for each in every(session))
+        if has_namesake or history.is_fed_by(session, NIGHTLY, JobKind.IMPORT):
             raise LabError(
                 f"No schedule measures the built-in JIT, and the name {NIGHTLY} is taken. Add one first."
             )

@@ -55,9 +55,7 @@ def _earlier_runs(session: Session, comparison: Comparison, limit: int) -> list[
 
     def is_alike(run: Run) -> bool:
         same_units = all(units.get(name, it.unit) == it.unit for name, it in tolerances.declared(run).items())
-        return same_units and (run.patch.subject_id, run.patch.flags) == (
-            base.patch.subject_id,
-            base.patch.flags,
-        )
+        same_subject = run.patch.subject_id == base.patch.subject_id
+        return same_units and same_subject and run.patch.flags == base.patch.flags
 
     return [*takewhile(is_alike, session.scalars(runs.limit(limit)).unique().all())]

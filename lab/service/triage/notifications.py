@@ -124,5 +124,5 @@ def _message(alert: Alert) -> tuple[str, str]:
         lines += map(gaps.describe, summary.gaps[:_GAPS] if summary else ())
         lines.append(f"{job.patch.label} against {job.baseline.label}")
     if url := settings().url:
-        lines.append(url.rstrip("/") + (f"/jobs/{job.id}" if job else "/alerts"))
+        lines.append(f"{url}/jobs/{job.id}" if job else f"{url}/alerts")
     return f"jitlab: {job.title if job else 'a schedule could not run'}", "\n".join(lines)
