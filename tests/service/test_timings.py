@@ -67,6 +67,15 @@ def test_an_exact_regression_alerts_before_any_pair_and_cancelling_drops_them(sc
 
 
 @only_sqlite
+@pytest.mark.usefixtures("quick_pairs")
+def test_the_alerts_log_names_what_a_later_stage_has_added(scripted_lab, checkout):
+    checkout.edit("PACE = 100", "PACE = 110")
+    job = scripted_lab.compare(diff=checkout.diff("EXPANSION = 4", "EXPANSION = 5")).job
+    [alert] = scripted_lab.call(alerts.unresolved)
+    assert [it.note for it in alert.events] == [f"Job {job} also shows a regression: compile time on programs."]
+
+
+@only_sqlite
 def test_a_job_that_is_cancelled_before_its_pairs_is_no_pass(scripted_lab):
     job = until_timing(scripted_lab, flags=["-XX:Rounds=2"])
     assert scripted_lab.report(job).progress.activity == "Timing, after 0 pairs"

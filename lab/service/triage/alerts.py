@@ -69,19 +69,17 @@ def _raise(session: Session, job: Job) -> None:
     assert alert.job
     if _outranks(alert.job, job):
         return
-    is_news = (
-        findings.has_news(session, alert, job)
-        or alert.state is AlertState.RECOVERED
-        or (regressed and alert.state is AlertState.ACCEPTED)
-    )
+    news = findings.news(session, alert, job)
+    is_back = alert.state is AlertState.RECOVERED or (regressed and alert.state is AlertState.ACCEPTED)
     # The findings stay those of the job that the alert shows, since that is what a person accepts.
-    if is_news or job.history or alert.job is job or _outranks(job, alert.job):
+    if news or is_back or job.history or alert.job is job or _outranks(job, alert.job):
         findings.record(session, alert, job)
         alert.job, alert.headline = job, job.headline or ""
-    if is_news and alert.state not in UNRESOLVED:
-        set_state(session, alert.id, AlertState.OPEN, note=f"Job {job.id} found more.")
-    elif is_news and had_regressed:
-        alert.events.append(AlertEvent(note=f"Job {job.id} found more."))
+    note = f"Job {job.id} " + (f"also shows a regression: {', '.join(news)}." if news else "shows it again.")
+    if (news or is_back) and alert.state not in UNRESOLVED:
+        set_state(session, alert.id, AlertState.OPEN, note=note)
+    elif news and had_regressed:
+        alert.events.append(AlertEvent(note=note))
     if regressed and not had_regressed:  # Whatever people were told of it, it was not this.
         session.execute(delete(Delivery).where(Delivery.alert_id == alert.id))
 

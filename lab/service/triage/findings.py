@@ -68,9 +68,11 @@ def gains(summary: Summary) -> list[str]:
     return found + [FAILURES] * (bool(summary.cases.fixed) or may_be_back)
 
 
-def has_news(session: Session, alert: Alert, job: Job) -> bool:
+def news(session: Session, alert: Alert, job: Job) -> list[str]:
+    """In words, what the job has found that the alert lacks."""
     known = {(each.corpus, each.topic) for each in current(session, alert)}
-    return any((each.candidate.corpus.name, topic) not in known for each, topic in _found_by(job))
+    found = ((each, each.candidate.corpus.name, topic) for each, topic in _found_by(job))
+    return [f"{_title(it, topic)} on {corpus}" for it, corpus, topic in found if (corpus, topic) not in known]
 
 
 def record(session: Session, alert: Alert, job: Job) -> None:
@@ -120,3 +122,8 @@ def _found_by(job: Job) -> Iterator[tuple[Comparison, str]]:
 
 def _topics(comparison: Comparison) -> list[str]:
     return regressions(summaries.read(comparison)) if comparison.summary else []
+
+
+def _title(comparison: Comparison, topic: str) -> str:
+    found = summaries.read(comparison).of(topic)
+    return found.metric.title if found else topic
