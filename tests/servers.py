@@ -26,14 +26,14 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, what, *, ignoring=(), seconds=120):
+def wait_until(condition, what, *, ignoring=(), seconds=120, pause=0.05):
     """Poll `condition` until it returns something true, and return that."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(*ignoring):
             if result := condition():
                 return result
-        time.sleep(0.05)
+        time.sleep(pause)
     raise TimeoutError(f"gave up waiting for {what}")
 
 
@@ -99,10 +99,10 @@ class Postgres:
         with psycopg.connect(f"postgresql://lab@127.0.0.1:{self.port}/postgres", autocommit=True) as admin:
             return admin.execute(statement)
 
-    def new_database(self):
-        """Create an empty database and return its SQLAlchemy URL."""
-        name = f"lab_{uuid.uuid4().hex}"
-        self.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
+    def new_database(self, copy_of="template1"):
+        """Create a database, and return its SQLAlchemy URL. It is empty, or a copy of the one at a URL."""
+        name, template = f"lab_{uuid.uuid4().hex}", copy_of.rpartition("/")[2]
+        self.execute(sql.SQL("CREATE DATABASE {} TEMPLATE {}").format(*map(sql.Identifier, (name, template))))
         return f"postgresql+psycopg://lab@127.0.0.1:{self.port}/{name}"
 
 

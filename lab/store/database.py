@@ -21,7 +21,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Engine, Update, bindparam, create_engine, event, func, select, update
+from sqlalchemy import Connection, Engine, Update, bindparam, create_engine, event, func, inspect, select, text, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import DBAPIError, InvalidatePoolError
@@ -166,24 +166,25 @@ def _first_connection() -> Connection:
         raise LabError(f"Cannot reach the database {engine().url}: {error.orig}") from None
 
 
-def check_release(connection: Connection) -> None:
-    """Refuse a database that a later release has migrated."""
-    from alembic.runtime.migration import MigrationContext
-    from alembic.script import ScriptDirectory
+def check_release(connection: Connection) -> bool:
+    """Refuse a database that a later release has migrated, and return whether this one has done so.
 
-    known = {script.revision for script in ScriptDirectory(str(files("migrations"))).walk_revisions()}
-    if unknown := set(MigrationContext.configure(connection).get_current_heads()) - known:
+    Each of the lab's processes asks, and Alembic is slow to import. So the files' names tell the revisions.
+    """
+    scripts = (each.name for each in (files("migrations") / "versions").iterdir())
+    known = {name.partition("_")[0] for name in scripts if name[0].isdigit()}
+    is_new = not inspect(connection).has_table("alembic_version")
+    schema = None if is_new else connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if schema and schema not in known:
         raise LabError(
-            f"The database is from a newer release of the lab, whose schema is {min(unknown)}. "
+            f"The database is from a newer release of the lab, whose schema is {schema}. "
             "Upgrade the lab, or restore a backup from before that release."
         )
+    return schema == max(known)
 
 
 def migrate() -> None:
     """Create or upgrade the schema. Several processes may call this at once."""
-    from alembic import command
-    from alembic.config import Config
-
     with one_at_a_time(), _first_connection() as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
@@ -193,8 +194,15 @@ def migrate() -> None:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-        check_release(connection)
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
-        command.upgrade(config, "head")
+        if not check_release(connection):
+            _upgrade(connection)
         connection.commit()
+
+
+def _upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+    command.upgrade(config, "head")

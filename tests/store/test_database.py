@@ -7,7 +7,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from lab.errors import NotFound
-from lab.store.database import engine, get, lock, migrate, transaction
+from lab.store.database import check_release, engine, get, lock, migrate, transaction
 from lab.store.models import Alert, Base
 
 
@@ -20,6 +20,7 @@ def test_the_migration_builds_what_the_models_declare():
     migrate()
     with engine().connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        assert check_release(connection), "the last file's name starts with the last revision"
 
 
 def test_any_text_and_any_zone_can_be_stored():
