@@ -31,6 +31,12 @@ def cached(name: str, write: Callable[[Path], object]) -> Path:
     return path
 
 
+def last_used(holding: str) -> Path | None:
+    """Of the folders that hold that path."""
+    folders = (it for it in (settings().home / "cache").glob("*") if (it / holding).exists())
+    return max(folders, key=lambda it: it.stat().st_mtime, default=None)
+
+
 def _drop_unused(folder: Path) -> None:
     for path in folder.iterdir():
         try:

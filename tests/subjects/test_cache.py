@@ -3,6 +3,8 @@ import os
 import pytest
 
 from lab.subjects.cache import cached
+from lab.subjects.kinds import jit
+from lab.subjects.source.tree import Source
 
 
 @pytest.fixture(autouse=True)
@@ -28,3 +30,19 @@ def test_what_was_not_used_for_long_is_dropped():
     cached("used", os.mkdir)
     cached("new", os.mkdir)
     assert (old.exists(), used.exists()) == (False, True)
+
+
+def test_a_compiler_takes_bytecode_from_the_last_one_for_the_files_that_are_the_same():
+    def bytecode(**texts):
+        source = Source({f"{name}.py": text.encode() for name, text in texts.items()})
+        [root] = jit.installed(source.hash, lambda: source).readable
+        return {
+            path.name.partition(".")[0]: path.stat().st_mtime_ns for path in root.rglob("compiler/*/*.pyc")
+        }
+
+    first, second = bytecode(same="x = 1", edited="x = 1"), bytecode(same="x = 1", edited="x = 2", new="")
+    assert {name: made == first.get(name) for name, made in second.items()} == {
+        "same": True,
+        "edited": False,
+        "new": False,
+    }

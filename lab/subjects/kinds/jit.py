@@ -1,18 +1,20 @@
 """The built-in JIT. Its versions are commits of the lab's own repository, and the lab ships their source."""
 
 import platform
+import shutil
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
+from importlib.util import cache_from_source
 from pathlib import Path, PurePosixPath
 from types import MappingProxyType
 
 from lab.analysis.cases import matcher
 from lab.errors import LabError
 from lab.settings import settings
-from lab.subjects.cache import cached
+from lab.subjects.cache import cached, last_used
 from lab.subjects.kinds.kind import HEAD, Build, Capability, Commits, Corpus, Draft, Kind, Version
 from lab.subjects.protocol.conversation import Launch
 from lab.subjects.sandbox import cpu, machine
@@ -158,7 +160,8 @@ def checkout(needed_for: str) -> Repository:
 
 def installed(source_hash: str, read_source: Callable[[], Source]) -> Launch:
     """That source, unpacked once in this machine's cache."""
-    return launch_at(cached(source_hash, lambda root: install(read_source(), root)), source_hash)
+    root = cached(source_hash, lambda root: install(read_source(), root, last_used(FOLDER)))
+    return launch_at(root, source_hash)
 
 
 def launch_at(root: Path, source_hash: str) -> Launch:
@@ -167,15 +170,28 @@ def launch_at(root: Path, source_hash: str) -> Launch:
     return Launch(command, variables, source_hash, readable=[root], forks=False)
 
 
-def install(source: Source, root: Path) -> None:
+def install(source: Source, root: Path, earlier: Path | None = None) -> None:
     """Write the source with its bytecode, which a subject cannot save and would make at every start."""
     source.write(root)
+    if earlier:
+        _reuse_bytecode(source, root / FOLDER, earlier / FOLDER)
     own_tests.build_own_tests(source, root)
     sandbox = Sandbox(root, settings().subject_megabytes, forks=False)
     command = [sys.executable, "-I", "-c", _PRECOMPILE]
     with suppress(SubjectBroke), closing(Process(command, {}, sandbox)) as process:
         process.exchange(b"", settings().lease_seconds / 2)  # Without it, a start is only slower.
     machine.check(root)  # What a full disk cut short must not be cached.
+
+
+def _reuse_bytecode(source: Source, folder: Path, earlier: Path) -> None:
+    """A patch leaves most files alone. Python takes a file's bytecode if the file's time is the same too."""
+    for name, data in source.files.items():
+        new, old = folder / name, earlier / name
+        with suppress(OSError):  # It is new, or has no bytecode.
+            if name.endswith(".py") and old.read_bytes() == data:
+                (new.parent / "__pycache__").mkdir(exist_ok=True)
+                shutil.copy2(cache_from_source(old), cache_from_source(new))
+                shutil.copystat(old, new)
 
 
 def _repository_of(ref: str, having: str | None = None) -> Repository:
