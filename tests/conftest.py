@@ -3,10 +3,13 @@ import shutil
 
 import pytest
 
+from lab.service.results.comparing import tune_collector
 from tests.needs import require
 from tests.servers import postgres_server, redis_server
 
 pytest_plugins = ["tests.scripted.fixtures"]
+
+tune_collector()  # As workers and commands do.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -65,16 +68,17 @@ def firefox(playwright):
 def lab_environment(request, tmp_path, monkeypatch):
     """Point the environment at an empty lab that is not yet migrated, and return the variables set.
 
-    A test that needs one kind only says `parametrize("lab_environment", ["sqlite"], indirect=True)`.
+    A test that needs one kind only is marked `only_sqlite` or `only_postgresql`.
     """
     home = tmp_path / "home"
-    home.mkdir()
+    home.mkdir(exist_ok=True)
     if request.param == "sqlite":
         database_url = f"sqlite:///{home / 'lab.sqlite'}"
         broker_url = f"sqla+sqlite:///{home / 'broker.sqlite'}"
     else:
-        database_url = request.getfixturevalue("postgres").new_database()
-        broker = request.getfixturevalue("redis")
+        server, broker = map(request.getfixturevalue, ("postgres", "redis"))
+        database_url = server.new_database()
+        request.addfinalizer(lambda: server.drop(database_url))  # Once on disk, its 300 files go slowly.
         broker.flush()
         broker_url = broker.url
     variables = {"LAB_HOME": str(home), "LAB_DATABASE_URL": database_url, "LAB_BROKER_URL": broker_url}

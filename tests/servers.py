@@ -99,11 +99,21 @@ class Postgres:
         with psycopg.connect(f"postgresql://lab@127.0.0.1:{self.port}/postgres", autocommit=True) as admin:
             return admin.execute(statement)
 
-    def new_database(self, copy_of="template1"):
-        """Create a database, and return its SQLAlchemy URL. It is empty, or a copy of the one at a URL."""
-        name, template = f"lab_{uuid.uuid4().hex}", copy_of.rpartition("/")[2]
-        self.execute(sql.SQL("CREATE DATABASE {} TEMPLATE {}").format(*map(sql.Identifier, (name, template))))
-        return f"postgresql+psycopg://lab@127.0.0.1:{self.port}/{name}"
+    def new_database(self):
+        """Create an empty database and return its SQLAlchemy URL."""
+        url = f"postgresql+psycopg://lab@127.0.0.1:{self.port}/lab_{uuid.uuid4().hex}"
+        self._about("CREATE DATABASE {}", url)
+        return url
+
+    def copy(self, source_url, target_url):
+        self.drop(target_url)
+        self._about("CREATE DATABASE {} TEMPLATE {}", target_url, source_url)
+
+    def drop(self, url):
+        self._about("DROP DATABASE {} WITH (FORCE)", url)
+
+    def _about(self, statement, *urls):
+        self.execute(sql.SQL(statement).format(*(sql.Identifier(url.rpartition("/")[2]) for url in urls)))
 
 
 @contextmanager

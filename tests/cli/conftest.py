@@ -1,3 +1,4 @@
+import signal
 import sys
 
 import pytest
@@ -6,7 +7,7 @@ from lab.cli import main
 
 
 @pytest.fixture
-def command(lab_environment, monkeypatch, capfd):
+def run_lab(monkeypatch, capfd):
     """Runs `lab` in this process, and gives its exit code, output and errors, with its workers'."""
 
     def run(*arguments):
@@ -15,4 +16,17 @@ def command(lab_environment, monkeypatch, capfd):
             main()
         return exit_.value.code, *capfd.readouterr()
 
-    return run
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    yield run
+    signal.signal(signal.SIGINT, on_interrupt)
+
+
+@pytest.fixture
+def command(lab_environment, run_lab):
+    """For a command that needs a lab."""
+    return run_lab
+
+
+@pytest.fixture
+def jit(run_lab):
+    return lambda *arguments: run_lab("jit", *arguments)

@@ -16,7 +16,7 @@ def lab(scripted_lab, command):
     return command
 
 
-@pytest.mark.slow
+@only_sqlite
 def test_a_broken_import_fails_its_job_and_the_next_job_finds_its_regression(lab, checkout, tmp_path):
     (tmp_path / "broken.diff").write_text(checkout.diff("EXPANSION = 4", "import no_such_module"))
     code, out, _ = lab("compare", "--diff", tmp_path / "broken.diff")

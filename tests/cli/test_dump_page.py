@@ -1,8 +1,5 @@
 """`lab jit dump --html`, in a real browser."""
 
-import subprocess
-import sys
-
 import pytest
 from playwright.sync_api import expect
 
@@ -22,13 +19,8 @@ def page(chromium):
     assert (faults, requests[1:]) == ([], [])
 
 
-def dump(*arguments):
-    command = [sys.executable, "-m", "lab.cli", "jit", "dump", BUNDLED_JAR, *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
-
-
-def test_a_click_follows_a_node_through_every_phase(page, tmp_path):
-    assert dump("--method", "*Sorting.*sort*", "--html", tmp_path / "page.html").returncode == 0
+def test_a_click_follows_a_node_through_every_phase(page, jit, tmp_path):
+    assert jit("dump", BUNDLED_JAR, "--method", "*Sorting.*sort*", "--html", tmp_path / "page.html")[0] == 0
     page.goto((tmp_path / "page.html").as_uri())
     main = page.locator("main:visible")
     store = main.locator('[data-phase=AFTER_PARSING] .node:has(b:text-is("StoreI"))').last
@@ -64,13 +56,13 @@ def test_names_stay_text(page, tmp_path):
     expect(page.locator("main:visible")).to_have_text(f"The compiler bailed out: {HOSTILE}")
 
 
-def test_bad_requests_are_refused(tmp_path):
+def test_bad_requests_are_refused(jit, tmp_path):
     for arguments, message in [
         (["--method", "*", "--html", tmp_path / "a.html"], "at most 50 cases"),
         (["--method", "*.swap*", "--html", tmp_path / "absent/a.html"], "cannot write"),
         (["--method", "*.swap*", "--html", tmp_path / "a.html", "--phase", "MATCHING"], "not both"),
     ]:
-        done = dump(*arguments)
-        assert done.returncode == 2
-        assert message in done.stderr
+        code, _, err = jit("dump", BUNDLED_JAR, *arguments)
+        assert code == 2
+        assert message in err
     assert not list(tmp_path.iterdir())

@@ -11,14 +11,11 @@ from lab.compiler.classfile.classpath import ClassPath
 from lab.compiler.irtest import ANNOTATIONS
 from lab.compiler.irtest.discovery import find_tests
 from lab.errors import LabError
-from lab.service.jobs import reports, submission
 from lab.service.ops import startup
-from lab.service.ops.worker import work_once
-from lab.store.database import transaction
 from scripts.build_jars import SUITE, build
 from tests.java import compile_java, tool
 from tests.needs import require
-from tests.scripted.fixtures import only_sqlite
+from tests.scripted.fixtures import ScriptedLab, only_sqlite
 
 pytestmark = [only_sqlite, pytest.mark.usefixtures("lab_environment")]
 
@@ -102,12 +99,7 @@ def test_a_patch_that_breaks_a_test_is_flagged_unless_its_text_diff_updates_the_
 def failures(**request):
     """Of a job that this process works on, so that it can be denied a JDK."""
     startup.prepare()
-    with transaction() as session:
-        job_id = submission.submit(session, submission.JobRequest(**request)).id
-    while work_once("test"):
-        pass
-    with transaction() as session:
-        return str(reports.report(session, job_id))
+    return str(ScriptedLab().compare(**request))
 
 
 def test_a_worker_without_a_jdk_needs_the_jar_in_the_diff(real_checkout, monkeypatch):

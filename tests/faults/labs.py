@@ -26,9 +26,8 @@ from tests.scripted.fixtures import COMPILER, PROGRAMS, Checkout, ScriptedLab, w
 from tests.servers import free_port, postgres_server, redis_server, wait_until
 
 LEASE_SECONDS = 4
-CORPUS = PROGRAMS | {
-    "p/Large.class": {f"m{number}()V": 2500 + number for number in range(5)}
-}  # Several shards.
+# Enough for several shards.
+CORPUS = PROGRAMS | {"p/Large.class": {f"m{number}()V": 2500 + number for number in range(5)}}
 CASES = 11
 CELERY = [sys.executable, "-m", "celery", "--app=workers"]
 BEAT = [*CELERY, "beat", "--loglevel=INFO"]
@@ -87,7 +86,7 @@ class Lab:
         self.folder, self.stack, self.members = folder, stack, []
         self.port, self.numbers = free_port(), itertools.count()
         patch = stack.enter_context(pytest.MonkeyPatch.context())
-        for name in [name for name in os.environ if name.startswith("LAB_")]:
+        for name in [name for name in os.environ if name.startswith("LAB_")]:  # A benchmark has the shell's.
             patch.delenv(name)
         checkout = Checkout.scripted(folder / "checkout")
         common = {"HOME": folder / "home", "REPOSITORY": checkout.root, "TIMING_SECONDS": 0, "CHECKS": "none"}
@@ -156,7 +155,7 @@ class Lab:
         }
 
     def wait_for(self, job):
-        wait_until(lambda: time.sleep(0.2) or self.api.report(job).ended, f"job {job}")
+        wait_until(lambda: self.api.report(job).ended, f"job {job}", pause=0.25)
 
 
 def _exact(run_id):

@@ -6,17 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from lab.service.measure import fleet
 from lab.service.ops import startup, sweeper
 from lab.store.database import transaction
 from lab.store.models import Shard
 from lab.subjects.sandbox.confinement import isolation
-from tests.scripted.fixtures import CASES, only_sqlite
+from tests.scripted.fixtures import CASES, only_postgresql, only_sqlite
 from tests.servers import postgres_program, running, wait_until
 
-only_postgresql = pytest.mark.parametrize("lab_environment", ["postgresql"], indirect=True)
 NO_PRUNING = ["-XX:-ProfileExceptionHandlers"]
 
 

@@ -20,7 +20,7 @@ from lab.subjects import building
 from lab.subjects.sandbox.confinement import Isolation, isolation
 from lab.web.app import create_app
 from tests.from_git.conftest import CONFIG, Tiny, register
-from tests.scripted.fixtures import COMPILER, only_sqlite
+from tests.scripted.fixtures import COMPILER, only_postgresql, only_sqlite
 from tests.servers import wait_until
 
 TINY = {"subject": "tiny", "corpora": ["sums"]}
@@ -118,7 +118,7 @@ def test_the_log_streams_to_the_job_s_page(scripted_lab, tiny):
             scripted_lab.call(lambda session: session.query(Shard).delete())
 
 
-@pytest.mark.parametrize("lab_environment", ["postgresql"], indirect=True)
+@only_postgresql
 def test_another_worker_needs_neither_the_repository_nor_a_build_of_its_own(
     scripted_lab, tiny, builds_made, tmp_path, monkeypatch
 ):
@@ -132,9 +132,7 @@ def test_another_worker_needs_neither_the_repository_nor_a_build_of_its_own(
 
 
 @only_sqlite
-def test_builds_are_evicted_by_age_and_size_and_made_again_for_a_case_s_page(
-    scripted_lab, tiny, monkeypatch, capsys
-):
+def test_builds_are_evicted_by_age_and_size_and_made_again_for_a_case_s_page(scripted_lab, tiny, monkeypatch):
     def stored():
         retention.tidy()
         return scripted_lab.call(lambda session: session.query(MadeBuild).count())

@@ -12,12 +12,12 @@ from lab.service.nightly import nights, schedules
 from lab.service.results import history
 from lab.service.triage import alerts
 from lab.store.models import Role
-from tests.cli.conftest import command
+from tests.cli.conftest import command, run_lab
 from tests.from_git.conftest import CONFIG, Tiny
 from tests.scripted.fixtures import only_sqlite
 from tests.web.conftest import admin, api, app, compiled_templates, visitor
 
-__all__ = ["admin", "api", "app", "command", "compiled_templates", "visitor"]  # Fixtures.
+__all__ = ["admin", "api", "app", "command", "compiled_templates", "run_lab", "visitor"]  # Fixtures.
 
 pytestmark = only_sqlite
 TINY = "--subject", "tiny", "--corpus", "sums", "--format", "json"

@@ -7,6 +7,7 @@ import subprocess
 import zipfile
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from unittest import mock
 
@@ -17,7 +18,7 @@ from lab.service.jobs import reports, submission
 from lab.service.measure.stages import timing
 from lab.service.ops import startup
 from lab.service.ops.worker import work_once
-from lab.store.database import engine, transaction
+from lab.store.database import engine, migrate, transaction
 from lab.store.models import Job, JobKind, Priority
 from lab.subjects.kinds import jit
 from lab.subjects.source import tree
@@ -33,6 +34,7 @@ CASES = 7  # Five methods, one loop entry and one program.
 OFFERS = [jit.NATIVE, jit.INTERPRETED]
 
 only_sqlite = pytest.mark.parametrize("lab_environment", ["sqlite"], indirect=True)
+only_postgresql = pytest.mark.parametrize("lab_environment", ["postgresql"], indirect=True)
 
 
 def write_jar(path, entries):
@@ -85,9 +87,18 @@ def checkout(tmp_path, monkeypatch):
     return checkout
 
 
+@pytest.fixture(scope="session")
+def installed_compiler(tmp_path_factory):
+    """The real one with its bytecode, as a lab's cache holds it."""
+    source = tree.Source.installed()
+    jit.install(source, root := tmp_path_factory.mktemp("installed") / source.hash)
+    return root
+
+
 @pytest.fixture
-def real_checkout(checkout):
+def real_checkout(checkout, installed_compiler, tmp_path):
     """The real compiler as it is on disk, committed, so that a test does not depend on what has been."""
+    shutil.copytree(installed_compiler, tmp_path / "home/cache" / installed_compiler.name)
     shutil.rmtree(checkout.root / "lab")
     tree.Source.installed().write(checkout.root)
     checkout.commit("Take the real compiler")
@@ -154,10 +165,43 @@ def quick_pairs(monkeypatch):
     monkeypatch.setattr(timing.Timing, "perform", perform_quickly)
 
 
+@pytest.fixture(scope="session")
+def model_lab(request, tmp_path_factory):
+    """Gives the home and the database of a lab with the scripted corpus. To copy it beats a first start."""
+
+    @cache
+    def make(is_embedded):
+        home = tmp_path_factory.mktemp("model")
+        url = f"sqlite:///{home}/lab.sqlite"
+        if not is_embedded:
+            url = request.getfixturevalue("postgres").new_database()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("LAB_HOME", str(home))
+            patch.setenv("LAB_DATABASE_URL", url)
+            patch.setattr(tree, "INSTALLED", COMPILER)
+            patch.setattr(corpora, "BUNDLED_JAR", write_jar(home / "programs.jar", PROGRAMS))
+            migrate()
+            ScriptedLab().call(corpora.add_bundled)
+            engine().dispose()
+        return home, url
+
+    return make
+
+
 @pytest.fixture
-def scripted_lab(lab_environment, checkout, tmp_path, monkeypatch):
+def migrated_lab(lab_environment, model_lab, request):
+    """Its home."""
+    url = lab_environment["LAB_DATABASE_URL"]
+    model, model_url = model_lab(is_embedded := url.startswith("sqlite"))
+    if not is_embedded:
+        request.getfixturevalue("postgres").copy(model_url, url)
+    return shutil.copytree(model, Path(lab_environment["LAB_HOME"]), dirs_exist_ok=True)
+
+
+@pytest.fixture
+def scripted_lab(migrated_lab, checkout, monkeypatch):
     monkeypatch.setattr(tree, "INSTALLED", COMPILER)
-    monkeypatch.setattr(corpora, "BUNDLED_JAR", write_jar(tmp_path / "programs.jar", PROGRAMS))
+    monkeypatch.setattr(corpora, "BUNDLED_JAR", migrated_lab / "programs.jar")
     database = engine()
     with rules_of_the_service(database):
         startup.prepare()

@@ -7,15 +7,15 @@ from sqlalchemy import select, update
 from lab.errors import LabError, NotFound
 from lab.service.ops import accounts
 from lab.store.columns import utcnow
-from lab.store.database import migrate, new_session, transaction
+from lab.store.database import new_session, transaction
 from lab.store.models import Base, LoginLink, Role, SignIn, SignInAttempt
+from tests.scripted.fixtures import only_sqlite
 
 PASSWORD = "correct horse"
 
 
 @pytest.fixture
-def session(lab_environment):
-    migrate()
+def session(migrated_lab):
     with new_session() as session:
         yield session
 
@@ -156,7 +156,7 @@ def test_the_admin_stays_an_admin(session):
         accounts.remove_user(session, admin.id)
 
 
-@pytest.mark.parametrize("lab_environment", ["sqlite"], indirect=True)
+@only_sqlite
 def test_bad_names_and_short_passwords_are_refused(session, user):
     for name, message in [("REVIEWER", "already"), ("", "up to 64"), ("a b", "up to 64")]:
         with pytest.raises(LabError, match=message):

@@ -12,7 +12,7 @@ from lab.service.triage import alerts
 from lab.store.columns import utcnow
 from lab.store.database import get
 from lab.store.models import Run, Shard
-from tests.scripted.fixtures import CASES, OFFERS, only_sqlite, write_jar
+from tests.scripted.fixtures import CASES, OFFERS, only_postgresql, only_sqlite, write_jar
 
 NO_PRUNING = ["-XX:-ProfileExceptionHandlers"]
 
@@ -109,7 +109,7 @@ def test_a_lease_that_is_renewed_after_the_sweeper_saw_it_expire_is_not_taken_ba
     assert scripted_lab.call(get, Shard, lease.shard_id).status == "running"
 
 
-@pytest.mark.parametrize("lab_environment", ["postgresql"], indirect=True)
+@only_postgresql
 def test_jobs_that_share_their_runs_the_other_way_round_are_all_accepted(scripted_lab):
     def submit(number):
         one, other = [f"-XX:Misbehave=none,{number // 4}"], [f"-XX:Misbehave=other,{number // 4}"]

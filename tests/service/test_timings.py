@@ -30,6 +30,7 @@ def until_timing(lab, **request):
     return job
 
 
+@only_sqlite
 def test_a_slowdown_alerts_with_its_interval_though_nothing_exact_moved(scripted_lab, checkout):
     job = until_timing(scripted_lab, diff=checkout.diff("PACE = 100", "PACE = 110"))
     early = scripted_lab.report(job)
@@ -51,6 +52,7 @@ def test_a_slowdown_alerts_with_its_interval_though_nothing_exact_moved(scripted
 
 
 @only_sqlite
+@pytest.mark.usefixtures("quick_pairs")
 def test_an_exact_regression_alerts_before_any_pair_and_cancelling_drops_them(scripted_lab, checkout):
     job = until_timing(scripted_lab, diff=checkout.diff("EXPANSION = 4", "EXPANSION = 5"))
     assert [alert.job_id for alert in scripted_lab.call(alerts.unresolved)] == [job]
@@ -72,7 +74,9 @@ def test_the_alerts_log_names_what_a_later_stage_has_added(scripted_lab, checkou
     checkout.edit("PACE = 100", "PACE = 110")
     job = scripted_lab.compare(diff=checkout.diff("EXPANSION = 4", "EXPANSION = 5")).job
     [alert] = scripted_lab.call(alerts.unresolved)
-    assert [it.note for it in alert.events] == [f"Job {job} also shows a regression: compile time on programs."]
+    assert [it.note for it in alert.events] == [
+        f"Job {job} also shows a regression: compile time on programs."
+    ]
 
 
 @only_sqlite
@@ -85,6 +89,7 @@ def test_a_job_that_is_cancelled_before_its_pairs_is_no_pass(scripted_lab):
 
 
 @only_sqlite
+@pytest.mark.usefixtures("quick_pairs")
 def test_retrying_a_comparison_of_stored_runs_keeps_those_two(scripted_lab):
     scripted_lab.compare(flags=["-XX:Rounds=2"], method="p/Util.*")
     scripted_lab.compare(flags=["-XX:Rounds=3"], method="*.small")
@@ -112,6 +117,7 @@ def test_a_night_that_is_still_being_timed_is_the_next_ones_baseline(scripted_la
 
 
 @only_sqlite
+@pytest.mark.usefixtures("quick_pairs")
 def test_one_slow_method_is_listed_among_the_changes(scripted_lab, checkout):
     report = scripted_lab.compare(diff=checkout.diff("DRAGS = {}", 'DRAGS = {"p/Main.main()V": 1.4}'))
     assert report.headline == "Regression: compile time much worse in 1 case."

@@ -61,7 +61,7 @@ class LocalCompose:
         if check := service.get("healthcheck"):
             kind, *words = check["test"]
             process = self._process(name, ["sh", "-c", *words] if kind == "CMD-SHELL" else words)
-            wait_until(lambda: subprocess.run(**process, capture_output=True).returncode == 0, name)
+            wait_until(lambda: subprocess.run(**process, capture_output=True).returncode == 0, name, pause=2)
             self.met[name] = "service_healthy"
 
     def _process(self, name, command):

@@ -1,6 +1,5 @@
 import os
 import re
-import shutil
 import signal
 import socket
 import subprocess
@@ -9,9 +8,8 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.needs import require
 from tests.servers import running, wait_until
 
 LAB = [sys.executable, "-m", "lab.cli"]
@@ -42,13 +40,11 @@ def is_closed(address):
 
 
 @pytest.fixture
-def page():
-    chromium = require(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium is not installed")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.set_default_timeout(PATIENCE_MILLISECONDS)
-        expect.set_options(timeout=PATIENCE_MILLISECONDS)
-        yield page
+def page(chromium):
+    page = chromium.new_page()
+    page.set_default_timeout(PATIENCE_MILLISECONDS)
+    expect.set_options(timeout=PATIENCE_MILLISECONDS)
+    return page
 
 
 def test_a_newcomer_finds_which_methods_their_diff_made_worse(page, environment, real_checkout, small_jar):

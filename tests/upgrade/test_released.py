@@ -43,6 +43,7 @@ def kept(old, new):
     return new
 
 
+@pytest.mark.usefixtures("quick_pairs")
 def test_a_released_lab_opens_whole(released, lab_environment, checkout, tmp_path, monkeypatch):
     jar = write_jar(tmp_path / "programs.jar", PROGRAMS)
     (echo := tmp_path / "echo.py").write_text(ECHO)
