@@ -7,6 +7,7 @@ from lab.service.catalog import corpora, repositories
 from lab.service.nightly import bisections, nights, schedules
 from lab.service.triage import alerts
 from lab.subjects.source.git import Repository
+from lab.subjects.source.uncommitted import uncommitted_diff
 from tests.from_git.conftest import CONFIG, Tiny, register
 from tests.scripted.fixtures import only_sqlite
 
@@ -119,7 +120,7 @@ def test_a_new_file_in_a_submodule_is_not_passed_over(tiny, tmp_path):
     commit = tiny.commit("Add a library")
     (tiny.root / "lib/new").write_text("1\n")
     with pytest.raises(LabError, match="lib/new is new in a submodule"):
-        Repository(tiny.root).uncommitted_diff(commit, ".")
+        uncommitted_diff(Repository(tiny.root), commit, ".")
 
 
 def test_a_branch_called_trunk_is_not_the_default_where_the_remote_names_another(scripted_lab, tiny):

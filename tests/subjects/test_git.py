@@ -5,8 +5,10 @@ import pytest
 
 from lab.errors import LabError
 from lab.subjects.source import diffs
+from lab.subjects.source.baselines import default_base
 from lab.subjects.source.git import Repository
 from lab.subjects.source.tree import Source
+from lab.subjects.source.uncommitted import uncommitted_diff
 
 
 @pytest.mark.parametrize(
@@ -47,7 +49,7 @@ def test_uncommitted_work_is_all_there_and_the_index_is_left_alone(checkout):
 
     repository = Repository.at(checkout.root)
     head = repository.resolve("HEAD")
-    patched, _ = diffs.apply(repository.source(head), diffs.normalize(repository.uncommitted_diff(head)))
+    patched, _ = diffs.apply(repository.source(head), diffs.normalize(uncommitted_diff(repository, head)))
     assert patched == Source.read(compiler)
     assert checkout.git("status", "--porcelain") == status
 
@@ -55,7 +57,7 @@ def test_uncommitted_work_is_all_there_and_the_index_is_left_alone(checkout):
 def worktree_as_sent(checkout):
     repository = Repository.at(checkout.root)
     head = repository.resolve("HEAD")
-    diff = repository.uncommitted_diff(head)
+    diff = uncommitted_diff(repository, head)
     return diffs.apply(repository.source(head), diffs.normalize(diff))[0], diff
 
 
@@ -108,7 +110,7 @@ def cloned(checkout, *options):
 
 
 def base_of(checkout, commit):
-    return Repository.at(checkout.root).default_base(commit)
+    return default_base(Repository.at(checkout.root), commit)
 
 
 @pytest.mark.parametrize(("default", "clone"), [("trunk", False), ("master", False), ("stable/2", True)])

@@ -20,9 +20,11 @@ from lab.subjects.protocol.conversation import Launch
 from lab.subjects.sandbox.process import Pulse, SubjectError
 from lab.subjects.source import diffs, remotes
 from lab.subjects.source.ancestry import Ancestry
+from lab.subjects.source.baselines import default_base
 from lab.subjects.source.git import GitError, Repository, git
 from lab.subjects.source.snapshots import Snapshot
 from lab.subjects.source.tree import Source
+from lab.subjects.source.uncommitted import uncommitted_diff
 from lab.subjects.toolchain import placeholders
 
 # The files of a patch's source. Once it is built, the archive takes the place of the tree and its pack.
@@ -72,13 +74,13 @@ class Git(Kind):
         address = Path(self.settings["repository"])
         if not (here := self._checkout or ((address / ".git").exists() and Repository(address))):
             raise LabError(f"--worktree needs a checkout of {self.subject}. Run the command in one.")
-        return (commit := here.resolve(HEAD)), here.uncommitted_diff(commit, ".")
+        return (commit := here.resolve(HEAD)), uncommitted_diff(here, commit, ".")
 
     def default_baseline(self, plain: Draft) -> Draft:
         assert plain.revision
         here = self._checkout if self.is_client else None
         repository = here if here and here.has(plain.revision) else self._reach(HEAD)
-        commit, reason = repository.default_base(repository.resolve(plain.revision))
+        commit, reason = default_base(repository, repository.resolve(plain.revision))
         return self._draft(repository, commit).with_notice(reason)
 
     def with_diff(self, draft: Draft, diff: str) -> Draft:
@@ -140,7 +142,7 @@ class Git(Kind):
                 raise LabError("--worktree needs a checkout of the compiler. Run the command in one.")
             snapshot = Snapshot.of(here, commit := here.resolve(HEAD), _address_of(here))
             if here.text("status", "--porcelain"):
-                snapshot = snapshot.with_diff(diffs.normalize(here.uncommitted_diff(commit, ".")))
+                snapshot = snapshot.with_diff(diffs.normalize(uncommitted_diff(here, commit, ".")))
             source = _source(source.files[_RECIPE], snapshot)
         archive = _make(tree := root / "tree", source, lambda _: None)
         building.install(tree, lambda: archive)

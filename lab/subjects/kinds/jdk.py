@@ -29,10 +29,7 @@ class HotSpot(Registered):
         return replace(started, readable=[*started.readable, *jdk.folders])
 
     def check_corpus(self, corpus: Corpus) -> None:
-        if corpus.is_files:
-            raise LabError(
-                f"{corpus.name} holds files for another subject, and {self.subject} needs classes."
-            )
+        self._require_classes(corpus)
         if not corpus.programs:
             raise LabError(
                 f"HotSpot is measured by running programs, and {corpus.name} has none. See --main."

@@ -22,9 +22,11 @@ from lab.subjects.sandbox.confinement import Sandbox
 from lab.subjects.sandbox.process import Process, Pulse, SubjectBroke
 from lab.subjects.source import diffs, own_tests
 from lab.subjects.source.ancestry import Ancestry
+from lab.subjects.source.baselines import default_base
 from lab.subjects.source.flags import check as check_flags
 from lab.subjects.source.git import Repository
 from lab.subjects.source.tree import FOLDER, Source, check_size
+from lab.subjects.source.uncommitted import uncommitted_diff
 
 # Elsewhere than on x86-64 with `popcnt`, programs are interpreted, and have other results.
 NATIVE, INTERPRETED = "x86-64", "interpreted"
@@ -67,12 +69,12 @@ class Jit(Kind):
 
     def uncommitted_work(self) -> tuple[str, str]:
         git = checkout("uncommitted work")
-        return (commit := git.resolve(HEAD)), git.uncommitted_diff(commit)
+        return (commit := git.resolve(HEAD)), uncommitted_diff(git, commit)
 
     def default_baseline(self, plain: Draft) -> Draft:
         if plain.revision is None:
             raise LabError("There is no earlier commit to compare with. Give a diff, a flag or a baseline.")
-        commit, reason = checkout("a baseline").default_base(plain.revision)
+        commit, reason = default_base(checkout("a baseline"), plain.revision)
         return self.resolve(commit).with_notice(reason)
 
     def with_diff(self, draft: Draft, diff: str) -> Draft:
@@ -102,10 +104,7 @@ class Jit(Kind):
         return installed(source.hash, lambda: source)
 
     def check_corpus(self, corpus: Corpus) -> None:
-        if corpus.is_files:
-            raise LabError(
-                f"{corpus.name} holds files for another subject, and {self.subject} needs classes."
-            )
+        self._require_classes(corpus)
 
     def may_match(self, corpus: Corpus, glob: str, *, with_own_tests: bool) -> bool:
         is_own_test = with_own_tests and glob.startswith(own_tests.PACKAGE)  # Only the patch knows those.

@@ -208,6 +208,12 @@ class Kind(ABC):
         """A build's folder and command, from the one line of a form."""
         return None, []
 
+    def _require_classes(self, corpus: Corpus) -> None:
+        if corpus.is_files:
+            raise LabError(
+                f"{corpus.name} holds files for another subject, and {self.subject} needs classes."
+            )
+
     def _takes_no_diff(self) -> LabError:
         return LabError(
             f"Only the built-in JIT and compilers from git take a diff, and {self.subject} is neither."

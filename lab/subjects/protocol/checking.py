@@ -9,7 +9,7 @@ from lab.checks.calls import Calls, Trial, compare
 from lab.checks.judging import Report
 from lab.settings import settings
 from lab.subjects.protocol.conversation import Conversation, Launch, SubjectUnusable, Workload
-from lab.subjects.sandbox.process import SubjectError, SubjectTimedOut
+from lab.subjects.sandbox.process import Pulse, SubjectError, SubjectTimedOut
 from lab.wording.reasons import gist, without_cache_paths
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ class _Refused(Exception):
 
 
 def run_programs(
-    launch: Launch, flags: Sequence[str], jar: bytes, mains: Sequence[str], pulse: Callable[[], None]
+    launch: Launch, flags: Sequence[str], jar: bytes, mains: Sequence[str], pulse: Pulse
 ) -> list[Report]:
     """To the subject they are programs like any other."""
 

@@ -5,7 +5,7 @@ import os
 import stat
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,7 +17,7 @@ from lab.settings import settings
 from lab.subjects.protocol import messages
 from lab.subjects.sandbox import machine
 from lab.subjects.sandbox.confinement import Sandbox
-from lab.subjects.sandbox.process import Process, SubjectBroke, SubjectError, SubjectKilled
+from lab.subjects.sandbox.process import Process, Pulse, SubjectBroke, SubjectError, SubjectKilled
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -72,7 +72,7 @@ class Workload:
 class Conversation:
     """A context manager. Requests raise SubjectError or MachineFault, and start a process if need be."""
 
-    def __init__(self, launch: Launch, workload: Workload, pulse: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, launch: Launch, workload: Workload, pulse: Pulse = lambda: None) -> None:
         self._launch = launch
         self._workload = workload
         self.pulse = pulse

@@ -110,8 +110,8 @@ class Result(Part):
 
 class Counted(BaseModel):
     type: Literal["counted"]
-    instructions: Annotated[int, Field(ge=0, le=2**62)] | None = None
-    work: dict[str, dict[str, Annotated[int, Field(ge=0, le=2**62)]]] = {}  # By phase and function.
+    instructions: Count | None = None
+    work: dict[str, dict[str, Count]] = {}  # By phase and function.
 
 
 class Invented(BaseModel):

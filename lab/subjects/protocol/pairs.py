@@ -1,7 +1,7 @@
 """Timing a baseline and a candidate against each other."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
@@ -11,7 +11,7 @@ from lab.analysis.metrics import RUN_TIME
 from lab.subjects.protocol import measuring
 from lab.subjects.protocol.conversation import Conversation, Launch, Workload
 from lab.subjects.sandbox import cpu
-from lab.subjects.sandbox.process import SubjectError
+from lab.subjects.sandbox.process import Pulse, SubjectError
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Stopwatch:
     base: tuple[Launch, Workload]
     candidate: tuple[Launch, Workload]
     metrics: Sequence[str]
-    pulse: Callable[[], None] = lambda: None
+    pulse: Pulse = lambda: None
     _kept: list[Conversation] = field(default_factory=list)
 
     @contextmanager

@@ -19,7 +19,7 @@ from lab.settings import settings
 from lab.subjects.protocol import checking, measuring
 from lab.subjects.protocol.conversation import Conversation, Launch, SubjectUnusable, Workload
 from lab.subjects.protocol.messages import Case, Result
-from lab.subjects.sandbox.process import SubjectError
+from lab.subjects.sandbox.process import Pulse, SubjectError
 from lab.subjects.source.archives import zipped
 from lab.wording.reasons import gist
 
@@ -72,7 +72,7 @@ class Bench:
         baseline: Compiler,
         oracle: Launch,
         library: Path | None,
-        pulse: Callable[[], None] = lambda: None,
+        pulse: Pulse = lambda: None,
     ) -> None:
         self.flags, self.base_flags = patch.flags, baseline.flags
         self._stack = ExitStack()

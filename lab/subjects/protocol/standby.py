@@ -4,11 +4,12 @@ Starting the JIT and reading a corpus's classes again would add a tenth or more 
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from lab.subjects.protocol.conversation import Conversation, Launch, Workload
+from lab.subjects.sandbox.process import Pulse
 
 IDLE_SECONDS = 2.0
 
@@ -25,9 +26,7 @@ _idle: _Idle | None = None
 
 
 @contextmanager
-def subject_for(
-    run_id: int, launch: Launch, workload: Workload, pulse: Callable[[], None]
-) -> Iterator[Conversation]:
+def subject_for(run_id: int, launch: Launch, workload: Workload, pulse: Pulse) -> Iterator[Conversation]:
     """One that an exception interrupts may be halfway through an answer, so it is not kept."""
     purpose, idle = (run_id, launch, workload), _swap(None)
     if idle and idle.purpose == purpose:

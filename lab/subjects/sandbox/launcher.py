@@ -1,4 +1,4 @@
-"""Start a subject in confinement, and stay as its warden: `python launcher.py PLAN`, from sandbox.py.
+"""Start a subject in confinement, and stay as its warden: `python launcher.py PLAN`, from confinement.py.
 
 A script of its own, because code between fork and exec is not safe in a worker that has threads.
 It leads the subject's process group, and ends the group when the worker dies, even by `kill -9`.

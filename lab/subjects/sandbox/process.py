@@ -57,7 +57,7 @@ class Process:
         for pipe in pipes:
             os.set_blocking(pipe.fileno(), False)
 
-    def exchange(self, request: bytes, seconds: float, pulse: Callable[[], None] = lambda: None) -> bytes:
+    def exchange(self, request: bytes, seconds: float, pulse: Pulse = lambda: None) -> bytes:
         """Send `request`, which may be empty, and return the next line.
 
         `pulse` is called at least twice a second during the wait, and may raise to end it.
@@ -83,7 +83,7 @@ class Process:
         line, _, self._output = self._output.partition(b"\n")
         return bytes(line)
 
-    def finish(self, seconds: float, pulse: Callable[[], None]) -> None:
+    def finish(self, seconds: float, pulse: Pulse) -> None:
         """End its input, and wait until it has ended by itself."""
         assert self._process.stdin
         self._process.stdin.close()

@@ -1,1 +1,1 @@
-"""The built-in JIT's source: reading it from git, patching it, and checking its flags."""
+"""A compiler's source: reading it from git, patching it, and checking the built-in JIT's flags."""

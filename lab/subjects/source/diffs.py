@@ -1,6 +1,5 @@
 """Apply a unified diff, or a series of them, to the built-in JIT's source or to a whole tree."""
 
-import os
 import re
 import tempfile
 from collections.abc import Callable, Container, Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lab.errors import LabError
-from lab.subjects.source.git import GitError, git
+from lab.subjects.source.git import WITHOUT_USERS_SETTINGS, GitError, git
 from lab.subjects.source.tree import FOLDER, Source, check_size
 
 MAX_DIFF_BYTES = 8 * 2**20
@@ -227,9 +226,5 @@ def _is_inside(path: str) -> bool:
 
 def _git(root: Path, *arguments: str, stdin: bytes) -> bytes:
     # Below a repository, `git apply` skips files and still succeeds. A user's settings must not count either.
-    alone = {
-        "GIT_CEILING_DIRECTORIES": str(root.parent),
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_CONFIG_NOSYSTEM": "1",
-    }
+    alone = {"GIT_CEILING_DIRECTORIES": str(root.parent), **WITHOUT_USERS_SETTINGS}
     return git(root, *arguments, stdin=stdin, variables=alone, megabytes=_GIT_MEGABYTES)

@@ -11,13 +11,12 @@ from pathlib import Path, PurePosixPath
 from lab.errors import LabError
 from lab.subjects.cache import cached
 from lab.subjects.source import diffs, remotes
-from lab.subjects.source.git import GitError, Repository, git
+from lab.subjects.source.git import WITHOUT_USERS_SETTINGS, GitError, Repository, git
 
 MAX_PACK_BYTES = 512 * 2**20
 
 _GITLINK = "160000"
 _DEEPEST_SUBMODULE = 8
-_ALONE = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ def _packed(bench: Path) -> Snapshot:
             "--revs",
             "--stdout",
             stdin=f"{tree}\n".encode(),
-            variables=_ALONE,
+            variables=WITHOUT_USERS_SETTINGS,
         )
         if len(pack) > MAX_PACK_BYTES:
             raise LabError(f"Packed, the tree is larger than the limit of {MAX_PACK_BYTES >> 20} MB.")
@@ -138,4 +137,5 @@ def _packed(bench: Path) -> Snapshot:
 
 
 def _git(folder: Path, *arguments: str, stdin: bytes = b"") -> str:
-    return os.fsdecode(git(folder, *arguments, stdin=stdin, variables=_ALONE)).removesuffix("\n")
+    printed = git(folder, *arguments, stdin=stdin, variables=WITHOUT_USERS_SETTINGS)
+    return os.fsdecode(printed).removesuffix("\n")
