@@ -121,7 +121,9 @@ class Caller:
     def _is_in_force(self, named: Method) -> bool:
         """Where the library has a class of the same name, the VM runs that one. Its method may be another."""
         run = self._hierarchy.require(named.owner).file.methods.get((named.name, named.descriptor))
-        return bool(run and run.code and named.code and fingerprint(run.code) == fingerprint(named.code))
+        if not (run and run.code and named.code):
+            return False
+        return run is named or fingerprint(run.code) == fingerprint(named.code)
 
     def _find(self, named: Method) -> Method:
         return self._hierarchy.require(named.owner).file.methods[named.name, named.descriptor]
