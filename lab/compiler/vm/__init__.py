@@ -6,7 +6,7 @@ because the compiler reads them too.
     compiled, jdk           Installing, running and deoptimizing compiled code; what a JDK's library needs
     vm                      The one loop, which joins the interpreter and the native methods to the runtime
     interpreter             Frames, and for each instruction a function that links it into a step
-    natives, var_handles    The core library's native methods
+    natives                 The core library's native methods, with `arraycopy` and `var_handles`
     runtime                 What those two rows may ask for, such as a call or a handler
     initialization          Running static initializers
     objects                 Class ids, statics, strings, mirrors and errors

@@ -11,11 +11,12 @@ from typing import Any
 
 from lab.compiler.classfile.descriptors import descriptor_of, slots
 from lab.compiler.classfile.structures import Method
-from lab.compiler.model.layout import ARRAY_ELEMENTS, HEADER_SIZE, SIZE_OF, array_size
+from lab.compiler.model.layout import HEADER_SIZE, array_size
 from lab.compiler.model.numerics import float_text
 from lab.compiler.model.var_handles import VAR_HANDLE
 from lab.compiler.vm import var_handles
 from lab.compiler.vm.activations import Slots
+from lab.compiler.vm.arraycopy import arraycopy
 from lab.compiler.vm.maths import nearest, strict_angles
 from lab.compiler.vm.objects import Unsupported, java_name
 from lab.compiler.vm.runtime import Runtime
@@ -56,29 +57,6 @@ def _shallow_copy(vm: Runtime, original: int) -> int:
     return copy
 
 
-def _arraycopy(vm: Runtime, source: int, start: int, target: int, to: int, length: int) -> None:
-    if not source or not target:
-        raise vm.null_error()
-    heap, source_class, target_class = vm.heap, vm.class_of(source), vm.class_of(target)
-    if not source_class.is_array or not (
-        source_class is target_class or (source_class.element and target_class.element)
-    ):
-        message = f"arraycopy: cannot copy {java_name(source_class)} into {java_name(target_class)}"
-        raise vm.error("ArrayStoreException", message)
-    if min(start, to, length, heap.length(source) - start - length, heap.length(target) - to - length) < 0:
-        message = f"arraycopy: {length} elements from index {start} to index {to} are out of bounds"
-        raise vm.error("ArrayIndexOutOfBoundsException", message)
-    size = SIZE_OF[source_class.name[1]]
-    origin, destination = source + ARRAY_ELEMENTS + start * size, target + ARRAY_ELEMENTS + to * size
-    if source_class.is_subtype_of(target_class):
-        heap.arena.move(destination, origin, length * size)
-        return
-    for offset in range(0, length * size, size):
-        element = heap.load("L", origin + offset)
-        vm.check_array_store(target, element)
-        heap.store("L", destination + offset, element)
-
-
 def _exit(vm: Runtime, status: int) -> None:
     raise Exit(status)
 
@@ -90,9 +68,7 @@ def _write(vm: Runtime, descriptor: int, string: int, end_line: int) -> None:
 
 
 def _is_assignable(vm: Runtime, mirror: int, other: int) -> int:
-    if not other:
-        raise vm.null_error()
-    klass, other_class = vm.mirrored.get(mirror), vm.mirrored.get(other)
+    klass, other_class = vm.mirrored.get(mirror), vm.mirrored.get(vm.not_null(other))
     return int(other_class.is_subtype_of(klass) if klass and other_class else mirror == other)
 
 
@@ -149,7 +125,7 @@ NATIVES: dict[str, Native] = {
     "lang/Object.getClass": lambda vm, this: vm.mirror(vm.class_of(this)),
     "lang/Object.shallowCopy": _shallow_copy,
     "lang/String.intern": lambda vm, this: vm.intern(vm.text(this), this),
-    "lang/System.arraycopy": _arraycopy,
+    "lang/System.arraycopy": arraycopy,
     "lang/System.exit": _exit,
     "lang/System.identityHashCode": lambda vm, reference: reference and vm.heap.identity_hash(reference),
     "lang/System.nanoTime": lambda vm: time.time_ns(),

@@ -1,6 +1,6 @@
 """Java's objects and classes as the runtime sees them: ids, statics, strings, mirrors and errors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from lab.compiler.classfile.descriptors import class_name_of, descriptor_of
@@ -11,6 +11,12 @@ from lab.compiler.model.hierarchy import Hierarchy
 from lab.compiler.model.layout import ARRAY_ELEMENTS, CLASS_ID
 from lab.compiler.vm.activations import Throw
 from lab.compiler.vm.heap import Heap
+
+PRIMITIVES = {
+    "boolean": "Z", "byte": "B", "char": "C", "short": "S", "int": "I",
+    "long": "J", "float": "F", "double": "D", "void": "V",
+}  # fmt: skip
+KEYWORDS = {descriptor: keyword for keyword, descriptor in PRIMITIVES.items()}
 
 _STRING, _CLASS = "java/lang/String", "java/lang/Class"
 
@@ -25,6 +31,10 @@ def absent(what: str) -> Unsupported:
 
 def java_name(klass: Klass) -> str:
     return klass.name.replace("/", ".")
+
+
+def type_name(descriptor: str) -> str:
+    return KEYWORDS.get(descriptor) or class_name_of(descriptor).replace("/", ".")
 
 
 class ObjectSpace:
@@ -98,13 +108,18 @@ class ObjectSpace:
                     self.heap.store("L", parent + ARRAY_ELEMENTS + 4 * index, level[-1])
         return outermost
 
+    def array_of(self, element: str, references: Iterable[int]) -> int:
+        values = list(references)
+        array = self.new_array(self.load(f"[{descriptor_of(element)}"), len(values))
+        for index, value in enumerate(values):
+            self.heap.store("L", array + ARRAY_ELEMENTS + 4 * index, value)
+        return array
+
     def new_with(self, class_name: str, **fields: Any) -> int:
-        """An instance of a core class, made without a constructor."""
-        klass = self.load(class_name)
-        reference = self.new(klass)
+        """An instance of a library's class, made without a constructor."""
+        reference = self.new(self.load(class_name))
         for name, value in fields.items():
-            field = self._field(klass, name)
-            self.heap.store(field.info.descriptor, reference + field.offset, value)
+            self.write(reference, name, value)
         return reference
 
     def read(self, reference: int, name: str) -> Any:
@@ -116,6 +131,7 @@ class ObjectSpace:
         self.heap.store(field.info.descriptor, reference + field.offset, value)
 
     def _field(self, klass: Klass, name: str) -> Field:
+        """The highest class that has the name wins, so a program's subclass cannot hide a library's field."""
         if klass not in self._fields:
             self._fields[klass] = {field.info.name: field for field in klass.instance_fields()}
         return self._fields[klass][name]
@@ -147,12 +163,9 @@ class ObjectSpace:
         return self._mirrors[klass]
 
     def descriptor_of_mirror(self, mirror: int) -> str:
-        if not mirror:
-            raise self.null_error()
-        if klass := self.mirrored.get(mirror):
+        if klass := self.mirrored.get(self.not_null(mirror)):
             return descriptor_of(klass.name)
-        keyword = self.text(self.read(mirror, "name"))
-        return {"boolean": "Z", "long": "J"}.get(keyword, keyword[0].upper())
+        return PRIMITIVES[self.text(self.read(mirror, "name"))]
 
     def constant(self, constant: Constant) -> Any:
         if constant.tag in ("Null", "I", "J", "F", "D"):
@@ -169,8 +182,13 @@ class ObjectSpace:
         return Throw(self.new_with(f"java/lang/{name}", message=text, cause=cause, hasCause=int(cause != 0)))
 
     def message_of(self, exception: int) -> int:
-        field = self._field(self.load("java/lang/Throwable"), self.MESSAGE_FIELD)
-        return int(self.heap.load("L", exception + field.offset))
+        return int(self.read(exception, self.MESSAGE_FIELD))
+
+    def not_null(self, reference: int) -> int:
+        """For a native method. No bytecode failed, so the error has no message."""
+        if not reference:
+            raise self.error("NullPointerException")
+        return reference
 
     def null_error(self) -> Throw:
         return self.error("NullPointerException")

@@ -30,12 +30,11 @@ _NARROW: dict[str, Any] = {
 
 
 def find(vm: Runtime, lookup: int, holder: int, name: int, field_type: int) -> int:
-    if not holder or not name:
-        raise vm.null_error()
-    klass, descriptor = vm.mirrored.get(holder), vm.descriptor_of_mirror(field_type)
-    field = klass.find_field(vm.text(name), descriptor) if klass else None
+    klass, text = vm.mirrored.get(vm.not_null(holder)), vm.text(vm.not_null(name))
+    descriptor = vm.descriptor_of_mirror(field_type)
+    field = klass.find_field(text, descriptor) if klass else None
     if not field or field.is_static:
-        raise vm.error("IllegalAccessException" if field else "NoSuchFieldException", vm.text(name))
+        raise vm.error("IllegalAccessException" if field else "NoSuchFieldException", text)
     holders, contents = (
         vm.new_array(vm.load(f"[{element}"), 0) for element in (vm.descriptor_of_mirror(holder), descriptor)
     )
@@ -50,10 +49,7 @@ def access(method: Method, vm: Runtime, handle: int, *arguments: Any) -> Any:
     if len(parameters) != 1 + OPERAND_COUNTS[method.name]:
         raise Unsupported(f"{method.id}, and the runtime has only VarHandles on instance fields")
     holder, field = (vm.descriptor_of_mirror(vm.read(handle, name)) for name in ("holder", "type"))
-    receiver = adapt(vm, arguments[0], parameters[0], holder)
-    if not receiver:
-        raise vm.null_error()
-    address = receiver + vm.read(handle, "offset")
+    address = vm.not_null(adapt(vm, arguments[0], parameters[0], holder)) + vm.read(handle, "offset")
     return operate(
         method, vm, field, vm.heap.load(field, address), partial(vm.heap.store, field, address), arguments[1:]
     )
@@ -96,9 +92,7 @@ def adapt(vm: Runtime, value: Any, source: str, target: str) -> Any:
             )
         return reference
     if source not in BOXES:
-        if not value:
-            raise vm.null_error()
-        if primitive := PRIMITIVE_IN.get(descriptor_of(vm.class_of(value).name)):
+        if primitive := PRIMITIVE_IN.get(descriptor_of(vm.class_of(vm.not_null(value)).name)):
             return adapt(vm, vm.read(value, "value"), primitive, target)
         raise vm.cast_error(vm.class_of(value), vm.load(BOXES[target][0]))
     if (widened := widen(value, source, target)) is None:

@@ -9,7 +9,6 @@ from lab.compiler.flags import Flags
 from lab.compiler.model.classes import Klass
 from lab.compiler.model.context import Context
 from lab.compiler.model.hierarchy import Hierarchy
-from lab.compiler.model.layout import ARRAY_ELEMENTS
 from lab.compiler.vm import natives
 from lab.compiler.vm.activations import Activation, Slots, Throw
 from lab.compiler.vm.heap import HeapFull
@@ -41,9 +40,7 @@ class VM(Runtime):
         """Run a program, and return its exit code."""
         klass = self.hierarchy.require(class_name.replace(".", "/"))
         main = self.hierarchy.main_method(klass)
-        array = self.new_array(self.load("[Ljava/lang/String;"), len(args))
-        for index, text in enumerate(args):
-            self.heap.store("L", array + ARRAY_ELEMENTS + 4 * index, self.new_string(text))
+        array = self.array_of("java/lang/String", map(self.new_string, args))
         try:
             return self._launch(klass, main, array)
         except natives.Exit as exit:

@@ -10,11 +10,11 @@ from lab.compiler.model.classes import Field
 from lab.compiler.model.layout import ARRAY_ELEMENTS, SIZE_OF
 from lab.compiler.model.numerics import to_int
 from lab.compiler.vm.activations import Slots, Throw
-from lab.compiler.vm.jdk.language import of_class
 from lab.compiler.vm.jdk.members import field_of, method_of
-from lab.compiler.vm.jdk.runtime import KEYWORDS, JdkRuntime
+from lab.compiler.vm.jdk.runtime import JdkRuntime
+from lab.compiler.vm.jdk.tables import of_class
 from lab.compiler.vm.natives import Native
-from lab.compiler.vm.objects import java_name
+from lab.compiler.vm.objects import KEYWORDS, java_name, type_name
 from lab.compiler.vm.var_handles import widen
 
 _MAX_DIMENSIONS = 255
@@ -87,13 +87,9 @@ def _new_instance(vm: JdkRuntime, accessor: int, array: int) -> int:
     return instance
 
 
-def _type_name(descriptor: str) -> str:
-    return KEYWORDS.get(descriptor) or class_name_of(descriptor).replace("/", ".")
-
-
 def _refusal(vm: JdkRuntime, field: Field, value: Any, source: str) -> str:
     words = ["static"] * field.is_static + ["final"] * bool(field.info.access & FINAL)
-    words += [_type_name(field.info.descriptor), "field", f"{java_name(field.holder)}.{field.info.name}"]
+    words += [type_name(field.info.descriptor), "field", f"{java_name(field.holder)}.{field.info.name}"]
     if source in BOXES:
         return f"Can not set {' '.join(words)} to ({KEYWORDS[source]}){value}"
     return f"Can not set {' '.join(words)} to {java_name(vm.class_of(value)) if value else 'null value'}"
@@ -116,7 +112,7 @@ def _get_field(wanted: str, vm: JdkRuntime, accessor: int, receiver: int) -> Any
         descriptor in BOXES or wanted not in BOXES
     ):
         return result
-    named = f'{_type_name(descriptor)} field "{java_name(field.holder)}.{field.info.name}"'
+    named = f'{type_name(descriptor)} field "{java_name(field.holder)}.{field.info.name}"'
     raise vm.error(
         "IllegalArgumentException",
         f"Attempt to get {named} with illegal data type conversion to {KEYWORDS[wanted]}",

@@ -8,10 +8,10 @@ from lab.compiler.classfile.reader import read_class
 from lab.compiler.errors import ClassFormatError
 from lab.compiler.model.classes import Klass
 from lab.compiler.vm import natives
-from lab.compiler.vm.jdk.language import of_class
-from lab.compiler.vm.jdk.runtime import KEYWORDS, JdkRuntime
+from lab.compiler.vm.jdk.runtime import JdkRuntime
+from lab.compiler.vm.jdk.tables import of_class
 from lab.compiler.vm.natives import Native
-from lab.compiler.vm.objects import Unsupported, java_name
+from lab.compiler.vm.objects import PRIMITIVES, Unsupported, type_name
 
 _CLASS = "java/lang/Class"
 
@@ -66,14 +66,9 @@ def _define_beside(vm: JdkRuntime, loader: int, lookup: int, *rest: int) -> int:
 
 
 def _init_name(vm: JdkRuntime, mirror: int) -> int:
-    klass = vm.mirrored.get(mirror)
-    name = vm.intern(java_name(klass) if klass else KEYWORDS[vm.descriptor_of_mirror(mirror)])
+    name = vm.intern(type_name(vm.descriptor_of_mirror(mirror)))
     vm.write(mirror, "name", name)
     return name
-
-
-def _primitive(vm: JdkRuntime, name: int) -> int:
-    return vm.type_mirror(next(letter for letter, keyword in KEYWORDS.items() if keyword == vm.text(name)))
 
 
 def _is_instance(vm: JdkRuntime, mirror: int, reference: int) -> int:
@@ -184,7 +179,7 @@ _OF_CLASS: dict[str, Native] = {
     "getNestHost0": asked(lambda vm, klass: vm.mirror(_nest_host(vm, klass))),
     "getNestMembers0": asked(_nest_members),
     "getPermittedSubclasses0": asked(_permitted),
-    "getPrimitiveClass": _primitive,
+    "getPrimitiveClass": lambda vm, name: vm.type_mirror(PRIMITIVES[vm.text(name)]),
     "getRawAnnotations": _raw("RuntimeVisibleAnnotations"),
     "getRawTypeAnnotations": _raw("RuntimeVisibleTypeAnnotations"),
     "getSimpleBinaryName0": asked(_simple_name),

@@ -7,9 +7,8 @@ from functools import partial
 from typing import Any
 
 from lab.compiler.model.numerics import to_int, to_long
-from lab.compiler.vm.jdk.host import keep
-from lab.compiler.vm.jdk.language import of_class
 from lab.compiler.vm.jdk.runtime import JdkRuntime
+from lab.compiler.vm.jdk.tables import of_class
 from lab.compiler.vm.natives import Native
 from lab.compiler.vm.objects import Unsupported
 
@@ -34,7 +33,7 @@ class _Stream:
 
 
 def _open(vm: JdkRuntime, make: partial[Any]) -> int:
-    return keep(vm, _Stream(make, make()))
+    return vm.world.keep(_Stream(make, make()))
 
 
 def _new_deflater(vm: JdkRuntime, level: int, strategy: int, is_raw: int) -> int:

@@ -14,9 +14,9 @@ from lab.compiler.model.layout import ARRAY_ELEMENTS, SIZE_OF
 from lab.compiler.model.var_handles import VAR_HANDLE
 from lab.compiler.vm.heap import FORMAT_OF
 from lab.compiler.vm.jdk.accessors import converted
-from lab.compiler.vm.jdk.language import of_class
 from lab.compiler.vm.jdk.members import field_of
 from lab.compiler.vm.jdk.runtime import JdkRuntime
+from lab.compiler.vm.jdk.tables import of_class
 from lab.compiler.vm.natives import Native
 from lab.compiler.vm.objects import java_name
 from lab.compiler.vm.var_handles import adapt, operate

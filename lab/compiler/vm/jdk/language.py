@@ -3,12 +3,10 @@
 import math
 from typing import Any
 
-from lab.compiler.model.classes import Klass
-from lab.compiler.model.layout import ARRAY_ELEMENTS, SIZE_OF
 from lab.compiler.vm import natives
-from lab.compiler.vm.activations import Throw
 from lab.compiler.vm.jdk.null_messages import null_message
-from lab.compiler.vm.jdk.runtime import KEYWORDS, JdkRuntime
+from lab.compiler.vm.jdk.runtime import JdkRuntime
+from lab.compiler.vm.jdk.tables import always, nothing, of_class
 from lab.compiler.vm.maths import nearest, strict_angles, strict_exponentials
 from lab.compiler.vm.natives import Native, pure
 from lab.compiler.vm.objects import java_name
@@ -16,80 +14,11 @@ from lab.compiler.vm.objects import java_name
 _CORE = natives.NATIVES
 
 
-def nothing(vm: JdkRuntime, *arguments: Any) -> int:
-    """Does nothing, and gives 0, false or null."""
-    return 0
-
-
-def always(value: int) -> Native:
-    return lambda vm, *arguments: value
-
-
-def of_class(owner: str, methods: dict[str, Native], idle: str = "") -> dict[str, Native]:
-    """Rows for a table of natives. The `idle` methods, separated by spaces, do nothing."""
-    return {
-        f"{owner}.{name}": native for name, native in (methods | dict.fromkeys(idle.split(), nothing)).items()
-    }
-
-
 def _clone(vm: JdkRuntime, original: int) -> Any:
     klass = vm.class_of(original)
     if not klass.is_subtype_of(vm.load("java/lang/Cloneable")):
         raise vm.error("CloneNotSupportedException", java_name(klass))
     return _CORE["lang/Object.shallowCopy"](vm, original)
-
-
-def _arraycopy(vm: JdkRuntime, source: int, start: int, target: int, to: int, length: int) -> None:
-    """The errors have HotSpot's messages."""
-    heap, from_class, to_class = vm.heap, vm.class_of(vm.not_null(source)), vm.class_of(vm.not_null(target))
-    for role, klass in ("source", from_class), ("destination", to_class):
-        if not klass.is_array:
-            raise vm.error(
-                "ArrayStoreException", f"arraycopy: {role} type {java_name(klass)} is not an array"
-            )
-    kind, to_kind = (KEYWORDS.get(klass.name[1], "object array") for klass in (from_class, to_class))
-    if kind != to_kind:
-        raise vm.error(
-            "ArrayStoreException", f"arraycopy: type mismatch: can not copy {kind}[] into {to_kind}[]"
-        )
-    sizes = heap.length(source), heap.length(target)
-    if min(start, to, length, sizes[0] - start - length, sizes[1] - to - length) < 0:
-        raise vm.error(
-            "ArrayIndexOutOfBoundsException", f"arraycopy: {_overrun(kind, sizes, start, to, length)}"
-        )
-    if from_class is to_class:
-        size = SIZE_OF[from_class.name[1]]
-        heap.arena.move(
-            target + ARRAY_ELEMENTS + to * size, source + ARRAY_ELEMENTS + start * size, length * size
-        )
-        return
-    try:
-        _CORE["lang/System.arraycopy"](vm, source, start, target, to, length)
-    except Throw:
-        raise vm.error("ArrayStoreException", f"arraycopy: {_mismatch(from_class, to_class)}") from None
-
-
-def _mismatch(source: Klass, target: Klass) -> str:
-    assert source.element and target.element
-    given, wanted = java_name(source.element), java_name(target.element)
-    if not target.is_subtype_of(source):
-        return f"type mismatch: can not copy {given}[] into {wanted}[]"
-    return (
-        f"element type mismatch: can not cast one of the elements of {given}[] "
-        f"to the type of the destination array, {wanted}"
-    )
-
-
-def _overrun(kind: str, sizes: tuple[int, int], start: int, to: int, length: int) -> str:
-    ends = [("source", start, sizes[0]), ("destination", to, sizes[1])]
-    faults = [f"{role} index {at} out of bounds for {kind}[{size}]" for role, at, size in ends if at < 0]
-    faults += [f"length {length} is negative"] * (length < 0)
-    faults += [
-        f"last {role} index {at + length} out of bounds for {kind}[{size}]"
-        for role, at, size in ends
-        if at + length > size
-    ]
-    return faults[0]
 
 
 def _describe_frames(vm: JdkRuntime, elements: int, exception: int, depth: int = 0) -> None:
@@ -154,6 +83,7 @@ _AS_IN_THE_CORE = [
     "Float.intBitsToFloat",
     "Object.getClass",
     "String.intern",
+    "System.arraycopy",
     "System.identityHashCode",
 ]
 
@@ -167,7 +97,6 @@ NATIVES: dict[str, Native] = {
     "java/lang/NullPointerException.getExtendedNPEMessage": _describe_null,
     "java/lang/StackTraceElement.initStackTraceElements": _describe_frames,
     "java/lang/StringUTF16.isBigEndian": nothing,
-    "java/lang/System.arraycopy": _arraycopy,
     "java/lang/Throwable.fillInStackTrace": lambda vm, this, unused: vm.fill_in_trace(this),
     "java/util/concurrent/atomic/AtomicLong.VMSupportsCS8": always(1),
     "jdk/internal/reflect/Reflection.getCallerClass": _caller_class,

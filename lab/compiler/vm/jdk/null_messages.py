@@ -4,9 +4,9 @@ from struct import iter_unpack
 
 from lab.compiler.classfile.attributes import Attributes
 from lab.compiler.classfile.bytecode import BRANCHES, INVOKES, KIND_OF_PREFIX, RETURNS, SHUFFLES, successors
-from lab.compiler.classfile.descriptors import SLOTS, class_name_of, signature, slots
+from lab.compiler.classfile.descriptors import SLOTS, signature, slots
 from lab.compiler.classfile.structures import Instruction, MemberRef, Method
-from lab.compiler.vm.jdk.runtime import KEYWORDS
+from lab.compiler.vm.objects import type_name
 
 _ELEMENTS = dict(
     zip(
@@ -62,8 +62,7 @@ def _class_text(name: str) -> str:
 
 def _method_text(method: MemberRef) -> str:
     def type_text(descriptor: str) -> str:
-        element = descriptor.lstrip("[")
-        name = KEYWORDS.get(element) or class_name_of(element).replace("/", ".")
+        name = type_name(descriptor.lstrip("["))
         # HotSpot shortens whatever starts with one of these names, and so StringBuilder too.
         is_short = name.startswith(("java.lang.Object", "java.lang.String"))
         return (name.removeprefix("java.lang.") if is_short else name) + "[]" * descriptor.count("[")

@@ -1,6 +1,6 @@
 """Strings, mirrors, errors and stack traces, in the shapes that a JDK's library gives them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from itertools import dropwhile, islice
@@ -16,23 +16,22 @@ from lab.compiler.model.hierarchy import Hierarchy
 from lab.compiler.model.invokedynamic import SITE_NAME
 from lab.compiler.model.layout import ARRAY_ELEMENTS
 from lab.compiler.vm.activations import Place, Slots, Throw
-from lab.compiler.vm.objects import Unsupported, java_name
+from lab.compiler.vm.objects import KEYWORDS, Unsupported, java_name
 from lab.compiler.vm.vm import VM
 
-KEYWORDS = dict(
-    zip(
-        "ZBCSIJFDV",
-        ["boolean", "byte", "char", "short", "int", "long", "float", "double", "void"],
-        strict=True,
-    )
-)
 THROWABLE = "java/lang/Throwable"
 
 _START_OF_TIME = 1_735_689_600 * 10**9
 """2025-01-01, at midnight in UTC."""
+_STANDARD_ERROR = 2
 _MAX_TRACE = 1024
 _MAX_NESTED_CALLS = 100
 """Each takes some of Python's own stack."""
+_MADE_WITH_A_CAUSE = (
+    "ClassNotFoundException",
+    "ExceptionInInitializerError",
+    "reflect/InvocationTargetException",
+)
 _SUPER, _SYNTHETIC = 0x20, 0x1000
 
 
@@ -56,6 +55,12 @@ class World:
     """By exception."""
     resources: dict[int, Any] = field(default_factory=dict)
     """Open files, zlib's streams and the like, by the number that the library knows them by."""
+
+    def keep(self, resource: object) -> int:
+        """Return the number by which the library will know it."""
+        number = max([_STANDARD_ERROR, *self.resources]) + 1
+        self.resources[number] = resource
+        return number
 
     def copy(self) -> "World":
         return World(**{name: copy(value) for name, value in vars(self).items()})
@@ -97,18 +102,6 @@ class JdkRuntime(VM):
     def static_address(self, owner: str, name: str) -> int:
         klass = self.load(owner)
         return self.statics(klass) + next(it.offset for it in klass.fields.values() if it.info.name == name)
-
-    def not_null(self, reference: int) -> int:
-        if not reference:
-            raise self.error("NullPointerException")
-        return reference
-
-    def array_of(self, element: str, references: Iterable[int]) -> int:
-        values = list(references)
-        array = self.new_array(self.load(f"[{descriptor_of(element)}"), len(values))
-        for index, value in enumerate(values):
-            self.heap.store("L", array + ARRAY_ELEMENTS + 4 * index, value)
-        return array
 
     def elements(self, array: int) -> list[int]:
         """Of an array of references or of ints, as unsigned numbers. Null has none."""
@@ -202,19 +195,14 @@ class JdkRuntime(VM):
 
     def error(self, name: str, message: str | None = None, cause: int = 0) -> Throw:
         """`name` is below java/lang, unless it starts with java/."""
-        exception = self._untraced = self.new_with(name if name.startswith("java/") else f"java/lang/{name}")
-        throwable = self.load(THROWABLE)
-        wraps = name == "ExceptionInInitializerError"
-        values = {
-            "detailMessage": self.string_or_null(message),
-            "cause": cause if cause or wraps else exception,
-            "stackTrace": self.heap.load("L", self.static_address(THROWABLE, "UNASSIGNED_STACK")),
-            "suppressedExceptions": self.heap.load(
-                "L", self.static_address(THROWABLE, "SUPPRESSED_SENTINEL")
-            ),
-        }
-        for field_name, value in values.items():
-            self.heap.store("L", exception + self._field(throwable, field_name).offset, value)
+        exception = self._untraced = self.new_with(
+            name if name.startswith("java/") else f"java/lang/{name}",
+            detailMessage=self.string_or_null(message),
+            stackTrace=self.heap.load("L", self.static_address(THROWABLE, "UNASSIGNED_STACK")),
+            suppressedExceptions=self.heap.load("L", self.static_address(THROWABLE, "SUPPRESSED_SENTINEL")),
+        )
+        # An exception that is its own cause may still be given one.
+        self.write(exception, "cause", cause or (0 if name in _MADE_WITH_A_CAUSE else exception))
         return Throw(exception)
 
     def null_error(self) -> Throw:
@@ -249,8 +237,8 @@ class JdkRuntime(VM):
             self.visible_places(),
         )
         trace = self.world.traces[exception] = list(islice(places, _MAX_TRACE))
-        for name, value in ("backtrace", exception), ("depth", len(trace)):
-            self.heap.store("L", exception + self._field(self.load(THROWABLE), name).offset, value)
+        self.write(exception, "backtrace", exception)
+        self.write(exception, "depth", len(trace))
         return exception
 
     def _note_throw(self, exception: int) -> None:

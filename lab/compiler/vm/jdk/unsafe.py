@@ -11,11 +11,11 @@ from lab.compiler.classfile.structures import ABSTRACT
 from lab.compiler.model.layout import ARRAY_ELEMENTS, SIZE_OF, THREAD_STATE_SIZE
 from lab.compiler.vm.activations import Throw
 from lab.compiler.vm.heap import FORMAT_OF
-from lab.compiler.vm.jdk.language import always, of_class
 from lab.compiler.vm.jdk.members import field_of
-from lab.compiler.vm.jdk.runtime import KEYWORDS, JdkRuntime
+from lab.compiler.vm.jdk.runtime import JdkRuntime
+from lab.compiler.vm.jdk.tables import always, of_class
 from lab.compiler.vm.natives import Native
-from lab.compiler.vm.objects import java_name
+from lab.compiler.vm.objects import KEYWORDS, java_name
 
 _BLOCK_HEADER = 16
 """Before a block outside the heap. It holds the block's size."""

@@ -17,13 +17,25 @@ from lab.compiler.model.var_handles import VAR_HANDLE
 from lab.compiler.vm import natives
 from lab.compiler.vm.activations import Slots, Throw
 from lab.compiler.vm.heap import HeapFull, HeapImage
-from lab.compiler.vm.jdk import accessors, classes, compression, handles, host, language, members, unsafe
+from lab.compiler.vm.jdk import (
+    accessors,
+    classes,
+    compression,
+    handles,
+    host,
+    language,
+    members,
+    streams,
+    threads,
+    unsafe,
+)
 from lab.compiler.vm.jdk.runtime import THROWABLE, JdkRuntime, World
+from lab.compiler.vm.jdk.tables import nothing
 from lab.compiler.vm.objects import java_name
 
 _NATIVES = {
     name: native
-    for part in (language, classes, members, accessors, handles, unsafe, host, compression)
+    for part in (language, classes, members, accessors, handles, unsafe, threads, streams, host, compression)
     for name, native in part.NATIVES.items()
 }
 _SETTING_UP = ("registerNatives", "initIDs", "initNative")
@@ -125,5 +137,5 @@ class JdkVM(JdkRuntime):
         elif method.owner == handles.METHOD_HANDLE and method.name in ("invoke", "invokeExact"):
             native = partial(handles.invoke, method)
         elif method.name in _SETTING_UP and self.is_in_library(method.owner):
-            native = language.nothing
+            native = nothing
         return natives.bound(self, method, native)
