@@ -70,6 +70,11 @@ def test_handles_proxies_and_serialized_lambdas_are_as_on_hotspot():
     assert run(jdk25, classes, "Dynamic", compiles=False)[0] == run_on_java(jdk25(), [classes], "Dynamic")
 
 
+def test_what_hotspot_refuses_is_refused_in_compiled_code_too():
+    classes = compile_java((SOURCES / "Refusals.java").read_text())
+    assert run(default_jdk, classes, "Refusals")[0] == run_on_java(default_jdk(), [classes], "Refusals")
+
+
 def test_switches_on_patterns_memory_segments_and_a_main_that_is_not_static(tmp_path):
     javac = [jdk25().home / "bin/javac", *(f"-J{flag}" for flag in QUICK_START)]
     subprocess.run([*javac, "-d", tmp_path, SOURCES / "Patterns.java"], check=True)

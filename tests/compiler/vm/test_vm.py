@@ -87,3 +87,26 @@ def test_a_class_whose_initializer_failed_names_the_first_error():
     ours = run_main(new_vm([classes]), "Twice")
     assert ours == run_java([classes], "Twice")
     assert "from java.lang.ExceptionInInitializerError: Exception java.lang.IllegalState" in ours.stdout
+
+
+COPIES = """
+public class Copies {
+    public static void main(String[] args) {
+        Object[] arrays = {"", new int[2], new long[2], new int[1][], new Object[] {"a", 1}, new String[2]};
+        int[][] places = {{0, 0, 1}, {0, 0, 2}, {-1, 0, 1}, {0, -1, 1}, {0, 0, -1}, {0, 1, 1 << 30}};
+        for (Object source : arrays) for (Object target : arrays) for (int[] at : places) {
+            try {
+                System.arraycopy(source, at[0], target, at[1], at[2]);
+                System.out.println("copied");
+            } catch (RuntimeException e) {
+                System.out.println(e);
+            }
+        }
+    }
+}
+"""
+
+
+def test_arraycopy_refuses_what_java_does_in_its_words():
+    classes = compile_java(COPIES)
+    assert run_main(new_vm([classes]), "Copies") == run_java([classes], "Copies")

@@ -8,7 +8,7 @@ from lab.compiler.classfile.descriptors import ANY_OBJECT, class_name_of, descri
 from lab.compiler.classfile.structures import ABSTRACT, FINAL, Method
 from lab.compiler.model.classes import Field
 from lab.compiler.model.layout import ARRAY_ELEMENTS, SIZE_OF
-from lab.compiler.model.numerics import to_int
+from lab.compiler.model.numerics import float_text, to_int
 from lab.compiler.vm.activations import Slots, Throw
 from lab.compiler.vm.jdk.members import field_of, method_of
 from lab.compiler.vm.jdk.runtime import JdkRuntime
@@ -87,11 +87,17 @@ def _new_instance(vm: JdkRuntime, accessor: int, array: int) -> int:
     return instance
 
 
+def _text(value: Any, letter: str) -> str:
+    if letter in "FD":
+        return float_text(value, is_single=letter == "F")
+    return ("false", "true")[value] if letter == "Z" else chr(value) if letter == "C" else str(value)
+
+
 def _refusal(vm: JdkRuntime, field: Field, value: Any, source: str) -> str:
     words = ["static"] * field.is_static + ["final"] * bool(field.info.access & FINAL)
     words += [type_name(field.info.descriptor), "field", f"{java_name(field.holder)}.{field.info.name}"]
     if source in BOXES:
-        return f"Can not set {' '.join(words)} to ({KEYWORDS[source]}){value}"
+        return f"Can not set {' '.join(words)} to ({KEYWORDS[source]}){_text(value, source)}"
     return f"Can not set {' '.join(words)} to {java_name(vm.class_of(value)) if value else 'null value'}"
 
 
@@ -121,12 +127,13 @@ def _get_field(wanted: str, vm: JdkRuntime, accessor: int, receiver: int) -> Any
 
 def _set_field(given: str, vm: JdkRuntime, accessor: int, receiver: int, value: Any) -> None:
     field, address = _field_at(vm, accessor, receiver)
-    descriptor, refusal = field.info.descriptor, _refusal(vm, field, value, given)
+    descriptor = field.info.descriptor
     if vm.read(accessor, "isReadOnly"):
-        raise vm.error("IllegalAccessException", refusal)
-    if given in BOXES and descriptor not in BOXES:
-        raise vm.error("IllegalArgumentException", refusal)
-    vm.heap.store(descriptor, address, _fitted(vm, value, given, descriptor, refusal))
+        raise vm.error("IllegalAccessException", _refusal(vm, field, value, given))
+    would_box = given in BOXES and descriptor not in BOXES
+    if would_box or (fitted := converted(vm, value, given, descriptor)) is None:
+        raise vm.error("IllegalArgumentException", _refusal(vm, field, value, given))
+    vm.heap.store(descriptor, address, fitted)
 
 
 # Arrays

@@ -1,5 +1,6 @@
 """Native methods that load classes, define them, and say what they are."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +15,7 @@ from lab.compiler.vm.natives import Native
 from lab.compiler.vm.objects import PRIMITIVES, Unsupported, type_name
 
 _CLASS = "java/lang/Class"
+_ARRAY_OF = re.compile(r"^\[+L(.+);$")
 
 
 def _named(vm: JdkRuntime, name: int) -> Klass | None:
@@ -34,7 +36,7 @@ def _for_name(vm: JdkRuntime, name: int, initializes: int, loader: int, caller: 
         method = vm.select(vm.load("java/lang/ClassLoader").file.methods[load], vm.class_of(loader))
         klass = vm.mirrored.get(vm.call_back(method, [loader, name]))
     if not klass or (vm.loader_of(klass) and not loader):
-        raise vm.error("ClassNotFoundException", vm.text(name))
+        raise vm.error("ClassNotFoundException", _ARRAY_OF.sub(r"\1", vm.text(name)))
     return vm.mirror(vm.initialize(klass) if initializes else klass)
 
 

@@ -27,9 +27,20 @@ class _Stream:
     """Output for which there was no room."""
     last_flush: int = 0
     checksum: int = 1
+    """Of the data so far, or of the dictionary until the data starts. A raw stream has none."""
+    has_data: bool = False
     dictionary: bytes = b""
     header: bytes = b""
     """As much of its start as an Inflater has read."""
+
+    @property
+    def is_raw(self) -> bool:
+        return bool(self.make.keywords["wbits"] < 0)
+
+    def add_to_checksum(self, data: bytes) -> None:
+        if not self.is_raw:
+            self.checksum = zlib.adler32(data, self.checksum if self.has_data else 1)
+        self.has_data |= bool(data)
 
 
 def _open(vm: JdkRuntime, make: partial[Any]) -> int:
@@ -54,14 +65,14 @@ def _deliver(vm: JdkRuntime, stream: _Stream, read: int, target: slice) -> int:
 
 def _deflate(vm: JdkRuntime, stream: _Stream, data: bytes, target: slice, flush: int, settings: int) -> int:
     if settings & 1:
-        if stream.checksum != 1:
+        if stream.has_data:
             raise Unsupported("to change a Deflater's settings in the middle of its stream")
         stream.make = partial(stream.make, level=settings >> 3, strategy=settings >> 1 & 3)
         stream.codec = stream.make(zdict=stream.dictionary) if stream.dictionary else stream.make()
     if stream.is_finished:
         return _deliver(vm, stream, 0, target)
     stream.waiting += stream.codec.compress(data)
-    stream.checksum = zlib.adler32(data, stream.checksum)
+    stream.add_to_checksum(data)
     if flush and (data or flush != stream.last_flush):
         stream.waiting += stream.codec.flush(flush)
     stream.last_flush, stream.is_finished = flush, flush == zlib.Z_FINISH
@@ -75,19 +86,19 @@ def _inflate(vm: JdkRuntime, stream: _Stream, data: bytes, target: slice) -> int
         stream.header, stream.checksum = header, int.from_bytes(header[2:])
         return to_long(read | _NEEDS_DICTIONARY)
     read, codec = 0, stream.codec
-    if (room := target.stop - target.start) and not stream.is_finished:
-        try:
-            stream.waiting = codec.decompress(data, room)
+    if not (stream.is_finished or stream.waiting):
+        try:  # To Python's zlib, no room would mean no limit.
+            stream.waiting = codec.decompress(data, max(target.stop - target.start, 1))
         except zlib.error as error:
             raise vm.error("java/util/zip/DataFormatException", str(error).rpartition(": ")[2]) from None
         read = len(data) - len(codec.unused_data if codec.eof else codec.unconsumed_tail)
-        stream.header = header[: len(stream.header) + read]
-        stream.is_finished, stream.checksum = codec.eof, zlib.adler32(stream.waiting, stream.checksum)
+        stream.header, stream.is_finished = header[: len(stream.header) + read], codec.eof
+        stream.add_to_checksum(stream.waiting)
     return _deliver(vm, stream, read, target)
 
 
 def _asks_for_dictionary(stream: _Stream, header: bytes) -> bool:
-    is_whole = stream.make.keywords["wbits"] > 0 and len(header) == _HEADER_WITH_DICTIONARY
+    is_whole = not stream.is_raw and len(header) == _HEADER_WITH_DICTIONARY
     is_valid = is_whole and int.from_bytes(header[:2]) % 31 == 0
     return is_valid and bool(header[1] & _HAS_DICTIONARY) and not stream.dictionary
 
@@ -95,9 +106,10 @@ def _asks_for_dictionary(stream: _Stream, header: bytes) -> bool:
 def _set_dictionary(vm: JdkRuntime, number: int, *place: int) -> None:
     stream, dictionary = vm.world.resources[number], vm.heap.arena[_span(vm, *place)]
     is_asked = _asks_for_dictionary(stream, stream.header)
-    if stream.checksum != (zlib.adler32(dictionary) if is_asked else 1):
+    checksum = 1 if stream.is_raw else zlib.adler32(dictionary)
+    if stream.has_data or (is_asked and checksum != stream.checksum):
         raise vm.error("IllegalArgumentException")
-    stream.dictionary, stream.codec, stream.checksum = dictionary, stream.make(zdict=dictionary), 1
+    stream.dictionary, stream.codec, stream.checksum = dictionary, stream.make(zdict=dictionary), checksum
     if is_asked:
         stream.codec.decompress(stream.header)
 

@@ -35,7 +35,9 @@ class _Shape(IntEnum):
 
 
 def _new(vm: JdkRuntime, shape: _Shape, holder: str, contents: str, **fields: int) -> int:
-    holders, values = (vm.new_array(vm.load(f"[{element}"), 0) for element in (holder, contents))
+    # Compiled code accesses a field of whatever fits `holders`, so nothing may fit where that would be wrong.
+    fitting = holder if shape == _Shape.FIELD and not fields["isFinal"] else "Ljava/lang/Void;"
+    holders, values = (vm.new_array(vm.load(f"[{element}"), 0) for element in (fitting, contents))
     mirrors = {"holder": vm.type_mirror(holder), "type": vm.type_mirror(contents)}
     return vm.new_with(
         VAR_HANDLE, coordinates=int(shape), holders=holders, contents=values, **mirrors, **fields
@@ -97,6 +99,8 @@ def access(method: Method, vm: JdkRuntime, handle: int, *arguments: Any) -> Any:
     holder, contents = (vm.descriptor_of_mirror(vm.read(handle, each)) for each in ("holder", "type"))
     base = vm.not_null(adapt(vm, arguments[0], parameters[0], holder)) if shape else 0
     address = base + vm.read(handle, "offset")
+    if operands and holder == _BUFFER and shape == _Shape.INDEXED and vm.read(base, "isReadOnly"):
+        raise vm.error("java/nio/ReadOnlyBufferException")
     if shape == _Shape.INDEXED:
         address = _indexed(vm, base, adapt(vm, arguments[1], parameters[1], "I"), holder, contents)
     layout = Struct("<>"[vm.read(handle, "isBigEndian")] + FORMAT_OF[contents[0]])
@@ -137,7 +141,8 @@ def _indexed(vm: JdkRuntime, base: int, index: int, holder: str, contents: str) 
         start, length = base + ARRAY_ELEMENTS, vm.heap.length(base)
     stride, length = (size, length) if holder == f"[{contents}" else (1, length - size + 1)
     if not 0 <= index < length:
-        raise vm.index_error(index, length)
+        error = "IndexOutOfBoundsException" if holder == _BUFFER else "ArrayIndexOutOfBoundsException"
+        raise vm.error(error, f"Index {index} out of bounds for length {length}")
     return int(start + index * stride)
 
 

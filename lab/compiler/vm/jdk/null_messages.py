@@ -154,8 +154,12 @@ class _Describer:
             each.op[1:] == "store" and each.operand == index and each.bci < used_at
             for each in self._instructions.values()
         )
-        is_this = index == 0 and not method.is_static and not is_reassigned
-        return "this" if is_this else f"<local{index}>"
+        descriptors = () if is_reassigned else method.argument_descriptors
+        firsts = [slots(descriptors[:number]) for number in range(len(descriptors))]
+        if index not in firsts:
+            return f"<local{index}>"
+        number = firsts.index(index) + method.is_static
+        return f"<parameter{number}>" if number else "this"
 
 
 def _after(instruction: Instruction, stack: _Sources) -> _Sources:

@@ -24,13 +24,13 @@ def _start_thread(vm: JdkRuntime, thread: int) -> None:
         )
 
 
-def _sleep(vm: JdkRuntime, nanoseconds: int | None) -> None:
-    """None is for ever."""
+def _sleep(vm: JdkRuntime, nanoseconds: int | None, interruption: str | None = "sleep interrupted") -> None:
+    """None is for ever. `interruption` is the message if the thread was interrupted."""
     if nanoseconds is not None and nanoseconds < 0:
         raise vm.error("IllegalArgumentException", "timeout value is negative")
     if vm.read(vm.world.thread, "interrupted"):
         vm.write(vm.world.thread, "interrupted", 0)
-        raise vm.error("InterruptedException", "sleep interrupted")
+        raise vm.error("InterruptedException", interruption)
     _pass_time(vm, nanoseconds)
 
 
@@ -47,7 +47,7 @@ def _notify(vm: JdkRuntime, reference: int) -> None:
 
 def _wait(vm: JdkRuntime, reference: int, milliseconds: int) -> None:
     _notify(vm, reference)
-    _sleep(vm, milliseconds * _MILLISECOND or None)
+    _sleep(vm, milliseconds * _MILLISECOND or None, interruption=None)
 
 
 def _park(vm: JdkRuntime, this: int, is_absolute: int, time: int) -> None:

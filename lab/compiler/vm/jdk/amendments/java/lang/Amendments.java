@@ -52,7 +52,13 @@ class ApplicationShutdownHooksAmended {
     static void runHooks() {
         Iterable<Thread> waiting = hooks.keySet();
         hooks = null;
-        for (Thread hook : waiting) hook.run();
+        for (Thread hook : waiting) {
+            try {
+                hook.run();
+            } catch (Throwable thrown) {
+                hook.getUncaughtExceptionHandler().uncaughtException(hook, thrown);
+            }
+        }
     }
 }
 

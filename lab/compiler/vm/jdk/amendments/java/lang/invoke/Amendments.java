@@ -177,7 +177,7 @@ class MethodHandles$LookupAmended {
     MethodHandle unreflect(Method method) { return MemberHandles.calling(method.getDeclaringClass(), method); }
     MethodHandle unreflectConstructor(Constructor<?> constructor) { return MemberHandles.making(constructor); }
     MethodHandle unreflectGetter(Field field) { return MemberHandles.getting(field.getDeclaringClass(), field); }
-    MethodHandle unreflectSetter(Field field) { return MemberHandles.setting(field.getDeclaringClass(), field); }
+    MethodHandle unreflectSetter(Field field) throws IllegalAccessException { return MemberHandles.setting(field.getDeclaringClass(), field); }
 
     MethodHandle findStatic(Class<?> owner, String name, MethodType type) throws ReflectiveOperationException {
         return MemberHandles.calling(owner, MemberHandles.method(owner, name, type, true));
@@ -199,20 +199,20 @@ class MethodHandles$LookupAmended {
         return MemberHandles.making(owner.getDeclaredConstructor(type.parameterArray()));
     }
 
-    MethodHandle findGetter(Class<?> owner, String name, Class<?> type) throws NoSuchFieldException {
-        return MemberHandles.getting(owner, MemberHandles.field(owner, name, type));
+    MethodHandle findGetter(Class<?> owner, String name, Class<?> type) throws ReflectiveOperationException {
+        return MemberHandles.getting(owner, MemberHandles.field(owner, name, type, false));
     }
 
-    MethodHandle findSetter(Class<?> owner, String name, Class<?> type) throws NoSuchFieldException {
-        return MemberHandles.setting(owner, MemberHandles.field(owner, name, type));
+    MethodHandle findSetter(Class<?> owner, String name, Class<?> type) throws ReflectiveOperationException {
+        return MemberHandles.setting(owner, MemberHandles.field(owner, name, type, false));
     }
 
-    MethodHandle findStaticGetter(Class<?> owner, String name, Class<?> type) throws NoSuchFieldException {
-        return findGetter(owner, name, type);
+    MethodHandle findStaticGetter(Class<?> owner, String name, Class<?> type) throws ReflectiveOperationException {
+        return MemberHandles.getting(owner, MemberHandles.field(owner, name, type, true));
     }
 
-    MethodHandle findStaticSetter(Class<?> owner, String name, Class<?> type) throws NoSuchFieldException {
-        return findSetter(owner, name, type);
+    MethodHandle findStaticSetter(Class<?> owner, String name, Class<?> type) throws ReflectiveOperationException {
+        return MemberHandles.setting(owner, MemberHandles.field(owner, name, type, true));
     }
 
     native VarHandle findVarHandle(Class<?> holder, String name, Class<?> type);

@@ -19,7 +19,7 @@ final class MemberHandles {
     private static final ReflectionFactory FACTORY = ReflectionFactory.getReflectionFactory();
 
     static Method method(Class<?> owner, String name, MethodType type, boolean isStatic) throws ReflectiveOperationException {
-        for (Class<?> each = owner; each != null; each = each.getSuperclass()) {
+        for (Class<?> each = owner; each != null; each = each.isInterface() ? Object.class : each.getSuperclass()) {
             for (Method method : each.getDeclaredMethods()) {
                 if (matches(method, name, type, isStatic)) return method;
             }
@@ -41,13 +41,24 @@ final class MemberHandles {
         return MethodType.methodType(method.getReturnType(), method.getParameterTypes());
     }
 
-    static Field field(Class<?> owner, String name, Class<?> type) throws NoSuchFieldException {
-        for (Class<?> each = owner; each != null; each = each.getSuperclass()) {
-            for (Field field : each.getDeclaredFields()) {
-                if (field.getName().equals(name) && field.getType() == type) return field;
-            }
+    static Field field(Class<?> owner, String name, Class<?> type, boolean isStatic) throws ReflectiveOperationException {
+        Field field = inherited(owner, name, type);
+        if (field == null) throw new NoSuchFieldException("no such field: " + owner.getName() + "." + name);
+        if (Modifier.isStatic(field.getModifiers()) != isStatic) throw new IllegalAccessException("no such field: " + field);
+        return field;
+    }
+
+    /** In the order in which the JVM resolves a field. Null if there is none. */
+    private static Field inherited(Class<?> owner, String name, Class<?> type) {
+        if (owner == null) return null;
+        for (Field field : owner.getDeclaredFields()) {
+            if (field.getName().equals(name) && field.getType() == type) return field;
         }
-        throw new NoSuchFieldException("no such field: " + owner.getName() + "." + name);
+        for (Class<?> each : owner.getInterfaces()) {
+            Field field = inherited(each, name, type);
+            if (field != null) return field;
+        }
+        return inherited(owner.getSuperclass(), name, type);
     }
 
     static MethodHandle calling(Class<?> receiver, Method method) {
@@ -81,7 +92,9 @@ final class MemberHandles {
         return on(field, REF_getField, REF_getStatic, PlainHandle.of(MethodType.methodType(field.getType(), holder), it -> accessor.get(it[0])));
     }
 
-    static MethodHandle setting(Class<?> holder, Field field) {
+    @SuppressWarnings("deprecation") // Only isAccessible tells whether setAccessible was called.
+    static MethodHandle setting(Class<?> holder, Field field) throws IllegalAccessException {
+        if (Modifier.isFinal(field.getModifiers()) && !field.isAccessible()) throw new IllegalAccessException("final field has no write access: " + field);
         FieldAccessor accessor = FACTORY.newFieldAccessor(field, true);
         return on(field, REF_putField, REF_putStatic, PlainHandle.of(MethodType.methodType(void.class, holder, field.getType()), it -> {
             accessor.set(it[0], it[1]);

@@ -110,7 +110,7 @@ final class PlainHandle extends MethodHandleAmended {
         MethodType type = target.type().dropParameterTypes(at, at + count).insertParameterTypes(at, arrayType);
         return of(type, arguments -> {
             Object[] spread = new Object[count];
-            if (count > 0 && Array.getLength(arguments[at]) != count) throw new IllegalArgumentException("array is not of length " + count);
+            if ((count > 0 || arguments[at] != null) && Array.getLength(arguments[at]) != count) throw new IllegalArgumentException("array is not of length " + count);
             for (int i = 0; i < count; i++) spread[i] = convert(Array.get(arguments[at], i), target.type().parameterType(at + i));
             return call(target, splice(arguments, at, 1, spread));
         });
@@ -170,7 +170,8 @@ final class PlainHandle extends MethodHandleAmended {
 
     static MethodHandle elementSetter(Class<?> array) {
         return of(MethodType.methodType(void.class, array, int.class, array.getComponentType()), it -> {
-            Array.set(it[0], (Integer) it[1], it[2]);
+            if (it[0] instanceof Object[] references) references[(Integer) it[1]] = it[2];
+            else Array.set(it[0], (Integer) it[1], it[2]);
             return null;
         });
     }
