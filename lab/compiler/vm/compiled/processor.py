@@ -21,9 +21,12 @@ CODE_SIZE = 64 << 20
 STACK_SIZE = 2 << 20
 
 _HOST_STACK, _RESUME_AT, _REGISTERS = 56, 64, 256
+_STACK_POINTER = _REGISTERS + 8 * abi.RSP
 _HOST_SAVES = (abi.RBX, abi.RBP, abi.R12, abi.R13, abi.R14, abi.R15)
 _SAVED = [register for register in range(abi.FLOAT_SCRATCH) if register not in (abi.HEAP, abi.SCRATCH)]
 _READ = {kind: struct.Struct("<" + form) for kind, form in zip("IJFDA", "iqfdI", strict=True)}
+_WRITE = {kind: struct.Struct(f"{it.format}{8 - it.size}x") for kind, it in _READ.items()}
+"""These clear the rest of the word."""
 _WORD = struct.Struct("<Q")
 _POPCNT = 1 << 23
 
@@ -59,7 +62,7 @@ def _address_of(memory: mmap.mmap) -> int:
 
 class Processor:
     def __init__(self, heap: Heap) -> None:
-        self._arena = heap.arena
+        self._arena, self._cells = heap.arena, heap.views["J"]
         self._code = _executable(CODE_SIZE)
         self._stack = mmap.mmap(-1, STACK_SIZE, mmap.MAP_PRIVATE)
         self._heap_base, self._code_base, self._stack_base = map(
@@ -90,10 +93,10 @@ class Processor:
 
     def run(self, address: int, stack_pointer: int) -> int:
         """Run until the code calls the exit stub. Return where that call's return address is."""
-        self.set_cell(_RESUME_AT, address)
-        self.set_cell(_REGISTERS + 8 * abi.RSP, stack_pointer)
+        cells = self._cells
+        cells[_RESUME_AT >> 3], cells[_STACK_POINTER >> 3] = address, stack_pointer
         self._enter(self._heap_base)
-        return int(self.get(abi.RSP, "J"))
+        return int(cells[_STACK_POINTER >> 3])
 
     def set_cell(self, offset: int, address: int) -> None:
         _WORD.pack_into(self._arena, offset, address)
@@ -103,8 +106,7 @@ class Processor:
         return _READ[kind].unpack_from(self._arena, _offset_of(place))[0]
 
     def set(self, place: int, kind: str, value: Any) -> None:
-        self.set_cell(_offset_of(place), 0)
-        _READ[kind].pack_into(self._arena, _offset_of(place), value)
+        _WRITE[kind].pack_into(self._arena, _offset_of(place), value)
 
     def on_stack(self, address: int, kind: str = "J") -> Any:
         return _READ[kind].unpack_from(self._stack, address - self._stack_base)[0]

@@ -63,6 +63,25 @@ def _binary(operation: _Binary, routine: Routine, instruction: Instruction) -> S
     return {"i": on_ints, "l": on_longs, "f": on_floats, "d": on_doubles}[op[0]]
 
 
+def with_constant(right: int, instruction: Instruction) -> Step | None:
+    """One step for an integer constant and the next instruction, if that computes and cannot throw."""
+    _, op, _, following = instruction
+    operation = _BINARY.get(op) or (_DIVISIONS.get(op) if right else None)
+    if not operation:
+        return None
+
+    def on_int(frame: Frame, stack: Slots, local: Slots) -> int:
+        value = operation(stack[-1], right)
+        stack[-1] = value if -0x8000_0000 <= value <= 0x7FFF_FFFF else to_int(value)
+        return following
+
+    def on_long(frame: Frame, stack: Slots, local: Slots) -> int:
+        stack[-2] = (operation(stack[-2], right) + (1 << 63) & (1 << 64) - 1) - (1 << 63)
+        return following
+
+    return on_int if op[0] == "i" else on_long
+
+
 def _division(operation: _Binary, routine: Routine, instruction: Instruction) -> Step:
     def checked(left: int, right: int) -> Any:
         if not right:
@@ -82,6 +101,16 @@ def _unary(operation: Callable[[Any], Any], routine: Routine, instruction: Instr
         stack[-1] = operation(stack[-1])
         if gives_wide:
             stack.append(0)
+        return following
+
+    return step
+
+
+def _int_to_long(routine: Routine, instruction: Instruction) -> Step:
+    following = instruction.next
+
+    def step(frame: Frame, stack: Slots, local: Slots) -> int:
+        stack.append(0)
         return following
 
     return step
@@ -119,6 +148,7 @@ _BINARY: dict[str, _Binary] = {
     "lshr": lambda value, distance: value >> (distance & 63),
     "lushr": lambda value, distance: (value & 0xFFFF_FFFF_FFFF_FFFF) >> (distance & 63),
 }
+_DIVISIONS: dict[str, _Binary] = {"idiv": quotient, "ldiv": quotient, "irem": remainder, "lrem": remainder}
 _UNARY: dict[str, Callable[[Any], Any]] = {
     "ineg": lambda value: to_int(-value),
     "lneg": lambda value: to_long(-value),
@@ -130,7 +160,6 @@ _UNARY: dict[str, Callable[[Any], Any]] = {
     "i2b": to_byte,
     "i2c": to_char,
     "i2s": to_short,
-    "i2l": int,
     "l2i": to_int,
     "l2f": long_to_float,
 }
@@ -138,7 +167,7 @@ _UNARY: dict[str, Callable[[Any], Any]] = {
 LINKERS: dict[str, Linker] = {
     **{op: partial(_binary, operation) for op, operation in _BINARY.items()},
     **{op: partial(_unary, operation) for op, operation in _UNARY.items()},
-    **dict.fromkeys(["idiv", "ldiv"], partial(_division, quotient)),
-    **dict.fromkeys(["irem", "lrem"], partial(_division, remainder)),
+    **{op: partial(_division, operation) for op, operation in _DIVISIONS.items()},
+    "i2l": _int_to_long,
     **dict.fromkeys(["lcmp", "fcmpl", "fcmpg", "dcmpl", "dcmpg"], _comparison),
 }

@@ -23,6 +23,9 @@ class Runnable(Protocol):
     continuations: dict[int, tuple[int, int]]
     """For each call: the next instruction, and the slots that the result takes."""
 
+    def link(self, bci: int, frame: Frame) -> int:
+        """Make the step for that instruction, and return where to go on."""
+
 
 class Frame(Activation):
     __slots__ = ("bci", "locals", "locks", "routine", "stack")

@@ -6,6 +6,7 @@ from lab.compiler.classfile.bytecode import SHUFFLES
 from lab.compiler.classfile.structures import Instruction
 from lab.compiler.model.numerics import to_int
 from lab.compiler.vm.activations import Slots
+from lab.compiler.vm.interpreter.arithmetic import with_constant
 from lab.compiler.vm.interpreter.frame import Frame, Step
 from lab.compiler.vm.interpreter.routine import Linker, Routine
 
@@ -14,7 +15,10 @@ _NARROW_LOADS = ("iload", "fload", "aload")
 
 def _constant(routine: Routine, instruction: Instruction) -> Step:
     value, following = routine.vm.constant(instruction.operand), instruction.next
-    pushed = (value, 0) if instruction.operand.tag in ("J", "D") else (value,)
+    tag = instruction.operand.tag
+    if tag in ("I", "J") and (both := with_constant(value, routine.instructions[following])):
+        return both
+    pushed = (value, 0) if tag in ("J", "D") else (value,)
 
     def step(frame: Frame, stack: Slots, local: Slots) -> int:
         stack += pushed

@@ -23,6 +23,19 @@ class _MustInitialize(Exception):
     """Linking pushed a class's initialization, and has to start again when that is done."""
 
 
+def _link(bci: int, frame: Frame, stack: Slots, local: Slots) -> int:
+    return frame.routine.link(bci, frame)
+
+
+_UNLINKED: list[Step] = []
+"""By bytecode index, a step that links the instruction there. All methods share them."""
+
+
+def _unlinked(size: int) -> list[Step]:
+    _UNLINKED.extend(partial(_link, bci) for bci in range(len(_UNLINKED), size))
+    return _UNLINKED[:size]
+
+
 class Routine:
     def __init__(self, vm: Runtime, method: Method, tier: Tier, linkers: Mapping[str, Linker]) -> None:
         assert method.code
@@ -51,14 +64,12 @@ class Routine:
         self._other_locals = [0] * (method.code.max_locals - slots(descriptors))
         self._is_synchronized = method.is_synchronized
         self._max_depth: int = vm.flags.MaxStackDepth
-        self.steps: list[Step] = [partial(self._link, 0)] * method.code.size
-        self.unlink()
+        self.steps = _unlinked(method.code.size)
 
     def unlink(self) -> None:
-        for bci in self.instructions:
-            self.steps[bci] = partial(self._link, bci)
+        self.steps[:] = _unlinked(len(self.steps))
 
-    def _link(self, bci: int, frame: Frame, stack: Slots, local: Slots) -> int:
+    def link(self, bci: int, frame: Frame) -> int:
         instruction = self.instructions[bci]
         frame.bci = bci
         try:
