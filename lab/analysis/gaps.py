@@ -10,7 +10,7 @@ from lab.analysis.cases import BAILOUT, METHOD, OK, PROGRAM, CaseResult
 from lab.analysis.metrics import Metric
 from lab.analysis.verdicts import Verdict
 
-EXAMPLES = 3
+_EXAMPLES = 3
 
 Pair = tuple[CaseResult, CaseResult]
 """One case: the baseline's result, then the candidate's."""
@@ -42,6 +42,7 @@ class Gap:
     metric: str | None = None  # None if the whole cases were not compared.
     units: tuple[str, str] | None = None  # The baseline's and the candidate's, if they differ.
     verdict: Verdict | None = None  # The best that the comparison can be. None if the gap is only named.
+    title: str | None = None  # The metric's.
 
 
 class Uncompared(NamedTuple):
@@ -74,7 +75,7 @@ def with_varying(rows: Iterable[Uncompared], programs: Iterable[str]) -> list[Un
     return [*rows, *(Uncompared(name, GapKind.VARYING) for name in sorted(programs))]
 
 
-def untimed(metric: str, kind: GapKind, cases: Sequence[str]) -> list[Gap]:
+def untimed(metric: Metric, kind: GapKind, cases: Sequence[str]) -> list[Gap]:
     return [_gap(kind, cases, metric)] if cases else []
 
 
@@ -102,7 +103,8 @@ def overlap(
         return Overlap([*pairs], [], [])
     units = (old.unit, new.unit) if old and new and old.unit != new.unit else None
     both, lost, rescaled, gained, unlike = (list[Pair]() for _ in range(5))
-    is_owed = not ((declared := new or old) and declared.is_optional)
+    declared = new or old
+    is_owed = not (declared and declared.is_optional)
     for pair in pairs:
         before, after = pair[0].metrics, pair[1].metrics
         had, has = old and old.measured(before), new and new.measured(after)
@@ -113,7 +115,7 @@ def overlap(
         elif (had or has) and not any(_divides_by_zero(old or new, side) for side in (before, after)):
             (lost if had else gained).append(pair)
     gaps = [
-        _gap(kind, [after.case for _, after in its], name, its_units, verdict)
+        _gap(kind, [after.case for _, after in its], declared, its_units, verdict)
         for kind, its, its_units, verdict in (
             (GapKind.LOST_METRIC, lost, None, loss if is_owed else None),
             (GapKind.CHANGED_UNIT, rescaled, units, loss),
@@ -157,12 +159,13 @@ def _divides_by_zero(metric: Metric | None, case: Mapping[str, float]) -> bool:
 def _gap(
     kind: GapKind,
     cases: Sequence[str],
-    metric: str | None = None,
+    metric: Metric | None = None,
     units: tuple[str, str] | None = None,
     verdict: Verdict | None = None,
 ) -> Gap:
-    return Gap(kind, len(cases), _first(cases), metric, units, verdict)
+    name, title = (metric.name, metric.title) if metric else (None, None)
+    return Gap(kind, len(cases), _first(cases), name, units, verdict, title)
 
 
 def _first(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(nsmallest(EXAMPLES, set(names)))
+    return tuple(nsmallest(_EXAMPLES, set(names)))

@@ -101,4 +101,4 @@ def left_out(
     metrics: Sequence[Metric], short: Sequence[str], late: Sequence[str] = (), cold: Sequence[str] = ()
 ) -> tuple[Gap, ...]:
     kinds = (GapKind.TOO_SHORT, short), (GapKind.NOT_TIMED, late), (GapKind.TIMED_COLD, cold)
-    return tuple(gap for it in metrics for kind, cases in kinds for gap in gaps.untimed(it.name, kind, cases))
+    return tuple(gap for it in metrics for kind, cases in kinds for gap in gaps.untimed(it, kind, cases))

@@ -118,7 +118,7 @@ def _facts(report: Report) -> list[tuple[str, str]]:
     if report.corpora and all(corpus.verdict for corpus in report.corpora):
         tally = [
             f"{cases.compared:,} compared",
-            f"{cases.changed:,} changed",
+            f"{cases.changed:,} of them changed",
             f"{cases.failed:,} newly failed",
         ]
         facts.append(("Cases", ", ".join(tally + [f"{n:,} {what}" for what, n in others.items() if n])))
@@ -127,7 +127,7 @@ def _facts(report: Report) -> list[tuple[str, str]]:
         facts.append(
             ("Left out", f"{len(report.gaps) - _GAPS:,} more, which the job's page and the JSON list.")
         )
-    timed = {name: metric.timing for name, metric in report.metrics.items()}
+    timed = {metric.title: metric.timing for metric in report.metrics.values()}
     facts += [("Timing", line) for line in timings.methods(timed)]
     return facts + [("Note", notice) for notice in report.notices]
 
@@ -149,9 +149,8 @@ def _metric_rows(report: Report) -> list[Sequence[str]]:
 
 
 def _changes_heading(report: Report, shown: int) -> str:
-    if shown < report.change_count:
-        return f"The worst {shown} of {count(report.change_count, 'difference')}:"
-    return f"{count(shown, 'difference')}, worst first:"
+    differences = f"{count(report.change_count, 'difference')} (one for each metric that moved in a case)"
+    return f"The worst {shown} of {differences}:" if shown < report.change_count else f"{differences}, worst first:"
 
 
 def _case(report: Report, change: ChangeReport) -> str:

@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 
 from lab.analysis.checks import Failure, Findings
-from lab.wording.numbers import count
+from lab.wording.numbers import count, some
 from lab.wording.reasons import gist
 
 NOTHING = "No code was checked."
-
-_NAMED = 3
 
 
 def coverage(found: Findings) -> str:
     """The line beside a verdict: how much was checked, and how much was not."""
     sentences = [_checked(found) if found.checked else NOTHING]
     if old := found.inherited:
-        named = _some([each.check for each in old])
+        named = some([each.check for each in old])
         sentences.append(f"Failing under the baseline too: {sum(each.count for each in old):,} ({named}).")
     if found.unchecked:
         reasons = "; ".join(f"{number:,} because {reason}" for reason, number in found.unchecked.items())
@@ -48,7 +46,7 @@ def account(failure: Failure) -> str:
 
 
 def miscompiled(methods: Sequence[str]) -> str:
-    return f"Miscompiled: {_some(methods)}."
+    return f"Miscompiled: {some(methods)}."
 
 
 def blame(methods: Sequence[str], inlined: Sequence[str], cures: Sequence[str]) -> str:
@@ -58,7 +56,3 @@ def blame(methods: Sequence[str], inlined: Sequence[str], cures: Sequence[str]) 
     return (
         f"{' and '.join(methods)} {'is' if len(methods) == 1 else 'are together'} miscompiled{callees}{cure}"
     )
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)

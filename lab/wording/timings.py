@@ -8,7 +8,7 @@ from lab.wording.numbers import count
 
 
 def methods(timings: Mapping[str, Timing | None]) -> Iterator[str]:
-    """Takes them by metric. Those that were judged in one way share a line."""
+    """Takes them by their metrics' titles. Those that were judged in one way share a line."""
     alike: dict[str, list[str]] = {}
     for metric, timing in timings.items():
         if timing:

@@ -91,7 +91,7 @@ def test_a_call_that_hides_its_callees_cost_is_no_gain():
     found = judged([(100, 500, 40), (100, 20, 1)], [(100, 9, 10), (100, 20, 1)])
     assert found.verdict == "unchanged"
     assert headline(found).endswith(
-        "Not compared, since the bytecode or its loop counts differ: estimated_cost in 1 case."
+        "Not compared, since the bytecode or its loop counts differ: estimated cost in 1 case."
     )
 
 

@@ -40,7 +40,7 @@ def test_a_lost_metric_is_no_pass(measured, text, opening, still_declared):
     base, candidate = run(case("a", text=100, data=8)), run(case("a", text=text))
     summary, rows = compare(base, candidate, metrics, base_metrics=DECLARED, lost_is_regression=measured)
     assert headline(summary) == f"{opening} The patch no longer reports data in 1 case."
-    assert [*map(describe, summary.gaps)] == ["The patch no longer reports data in 1 case: a."]
+    assert [*map(describe, summary.gaps)] == ["The patch no longer reports data in 1 case, namely a."]
     assert (rows[0].reason if rows else None) == (
         "the subject no longer reports data (bytes)" if measured else None
     )

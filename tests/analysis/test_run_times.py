@@ -64,7 +64,7 @@ def test_a_program_that_is_timed_with_its_start_up_is_named_and_never_unchanged(
     found = run_times.conduct(plan, [], lambda *_: {"P": {RUN_TIME: (0.1, 0.1 * slowdown)}}, 300, "cpu")
     assert [each.verdict for each in found.metrics] == [verdict]
     whole = amended(compare(cases, cases, METRICS)[0], found.metrics, found.gaps)
-    assert headline(whole).endswith("Timed cold, with start-up: run_time in 1 case.")
+    assert headline(whole).endswith("Timed cold, with start-up: run time in 1 case.")
 
 
 def test_one_corpuss_speed_does_not_vouch_for_anothers_smaller_code():

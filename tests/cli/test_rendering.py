@@ -24,7 +24,7 @@ def test_names_stay_text_and_a_comment_stays_short(report, capsys):
 
     rendering.print_text(report)
     text = capsys.readouterr().out
-    assert "The worst 20 of 5,000 differences" in text
+    assert "The worst 20 of 5,000 differences (one for each metric that moved in a case):" in text
     assert "[a](b) \\x1b[2J" in text
 
 

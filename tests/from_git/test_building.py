@@ -214,7 +214,7 @@ def test_a_command_that_speaks_the_protocol_is_asked_for_what_its_hello_offers(s
     command = f"command = '{sys.executable} -m scripted.subject'\nenvironment.PYTHONPATH = '{{build}}'"
     register(scripted_lab, tiny.root, command)
     report = scripted_lab.compare(subject="tiny")
-    assert "Only the patch reports pruning_rate" in report.headline, "it alone has profiled the program"
+    assert "Only the patch reports pruning rate" in report.headline, "it alone has profiled the program"
     create_app().test_client().get("/jobs/1/case?name=p/Util.small()V")
     assert scripted_lab.work() == 1
 

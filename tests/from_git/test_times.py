@@ -97,8 +97,8 @@ def test_a_program_is_timed_if_its_code_differs_and_it_runs_long_enough(driver):
     )
     short = driver("i < 1 *", "i < 8 *", "program.c", expected="done")
     assert short.metrics["run_time"].verdict == "inconclusive"
-    assert [gap.text for gap in short.gaps] == ["run_time is too short to judge in 1 case: a."]
-    assert short.headline.endswith("Too short to judge: run_time in 1 case.")
+    assert [gap.text for gap in short.gaps] == ["Too short to judge: run time in 1 case, namely a."]
+    assert short.headline.endswith("Too short to judge: run time in 1 case.")
     slower = driver("i < 1 *", "i < 2 *", "program.c", expected="done", args="25000\n")
     assert (slower.metrics["run_time"].verdict, slower.gaps) == ("regression", [])
 

@@ -67,7 +67,7 @@ def test_a_patch_that_stops_reporting_a_metric_regresses(scripted_lab, checkout,
     report = scripted_lab.compare(diff=checkout.diff('"verify_checks": size, ', "", "subject.py"))
     assert report.verdict == "regression"
     for text in surfaces(scripted_lab, app, capsys, report.job):
-        assert "The patch no longer reports verify_checks in 6 cases: p/Main.guarded(I)I" in text
+        assert "The patch no longer reports verifier checks in 6 cases, namely p/Main.guarded(I)I" in text
 
 
 def test_a_program_that_cannot_run_on_either_side_allows_no_improvement(scripted_lab, checkout, app, capsys):

@@ -36,7 +36,7 @@ def test_exact_results_show_while_pairs_run_and_then_the_interval(admin, scripte
         f"Improvement: compile time {show_timing(scripted_lab.report(job).metrics['compile_time'].timing)}."
         in words
     )
-    assert "compile_time: 12 pairs over a sample of 6 cases" in words
+    assert "compile time: 12 pairs over a sample of 6 cases" in words
     change = scripted_lab.report(job).metrics["compile_time"].timing.change
     assert f'"label":"{change:+.1%}"' in html.unescape(admin.get("/history").text), (
         "too early for the detector"
