@@ -28,6 +28,7 @@ def combine(summaries: Sequence[Summary]) -> Summary:
             better=sum(part.better for part in parts),
             regressed=sum(part.regressed for part in parts),
             traded=sum(part.traded for part in parts),
+            dearer=sum(part.dearer for part in parts),
         )
         for parts in by_name.values()
     ]

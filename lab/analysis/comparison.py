@@ -159,14 +159,13 @@ def _judge_metric(metric: Metric, pairs: Sequence[Pair]) -> tuple[MetricSummary,
         return _beyond_noise(metric, pairs)
     moved = list(_moved(metric, pairs)) if metric.kind != "timed" else []
     summary = _summarize(metric, pairs, moved)
-    if metric.may_buy_speed and summary.verdict is Verdict.REGRESSION:
-        return _less_trades(summary, pairs, moved)
-    if (
-        metric.is_of_compiled_code
-        and summary.verdict is Verdict.IMPROVEMENT
-        and trades.interprets_more(pairs)
-    ):
-        return replace(summary, verdict=Verdict.INCONCLUSIVE), moved
+    if summary.verdict is Verdict.REGRESSION and metric.may_buy_speed:
+        return _less_trades_for_speed(summary, pairs, moved)
+    if summary.verdict is Verdict.IMPROVEMENT:
+        if metric.is_of_compiled_code and trades.interprets_more(pairs):
+            return replace(summary, verdict=Verdict.INCONCLUSIVE), moved
+        if metric.may_buy_speed:
+            return _less_trades_for_size(summary, pairs, moved)
     return summary, moved
 
 
@@ -195,7 +194,7 @@ def _summarize(metric: Metric, pairs: Sequence[Pair], moved: Sequence[Change]) -
     return MetricSummary(metric, base, candidate, verdict, worse, len(moved) - worse, regressed)
 
 
-def _less_trades(
+def _less_trades_for_speed(
     summary: MetricSummary, pairs: Sequence[Pair], moved: list[Change]
 ) -> tuple[MetricSummary, list[Change]]:
     """Judge a regression again, without the cases that grew in order to cost less."""
@@ -209,6 +208,18 @@ def _less_trades(
     if rest.verdict is Verdict.REGRESSION:
         return summary, moved
     return replace(summary, verdict=Verdict.UNCHANGED, regressed=0, traded=len(traded)), rows
+
+
+def _less_trades_for_size(
+    summary: MetricSummary, pairs: Sequence[Pair], moved: list[Change]
+) -> tuple[MetricSummary, list[Change]]:
+    """Judge an improvement again, without the cases that may have paid for it in speed."""
+    dearer = trades.for_size(summary.metric, pairs)
+    rest = _summarize(summary.metric, [(a, a if b.case in dearer else b) for a, b in pairs], moved)
+    if rest.verdict is Verdict.IMPROVEMENT:
+        return summary, moved
+    rows = [row._replace(verdict=Verdict.UNCHANGED) if row.case in dearer else row for row in moved]
+    return replace(summary, verdict=Verdict.UNCHANGED, dearer=len(dearer)), rows
 
 
 def _beyond_noise(metric: Metric, pairs: Sequence[Pair]) -> tuple[MetricSummary, list[Change]]:

@@ -5,7 +5,7 @@ A case may report any other number too. That is stored and shown, and gets no ve
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import exp, fsum, inf, log
+from math import exp, fsum, inf, isclose, log
 from operator import itemgetter
 from typing import Literal
 
@@ -13,7 +13,10 @@ JudgedBy = Literal["count", "pairs", "nothing"]
 
 COST, RUN_TIME = "estimated_cost", "run_time"
 COLD = "timed_cold"  # 1 for a program whose run time is that of a whole process, and should have been warm.
-PEAK = "peak_frequency"  # That of a method's hottest block.
+TRIPS = "loop_trips"  # How many of them a method is expected to make in one call, unrolled or not.
+
+# Each guard in a loop ends it a little sooner. No more than a total's tolerance can come of this much.
+_ALIKE = 0.005
 
 
 def significant(value: float) -> float:
@@ -77,7 +80,7 @@ class Metric:
         return self.name in case if self.parts is None else self.parts[0] in case and self.parts[1] in case
 
     def can_compare(self, base: Mapping[str, float], candidate: Mapping[str, float]) -> bool:
-        return all(base.get(name) == candidate.get(name) for name in self.given)
+        return all(isclose(base.get(it, 0), candidate.get(it, 0), rel_tol=_ALIKE) for it in self.given)
 
     def total(self, cases: Sequence[Mapping[str, float]]) -> Total:
         """Over cases that are all `measured`."""
@@ -109,7 +112,7 @@ METRICS = {
                parts=("handlers_pruned", "handlers_reached")),
         Metric("code_size", "code size", "bytes", case_minimum=64, may_buy_speed=True),
         Metric(COST, "estimated cost", "cycles", aggregate="geomean", case_minimum=20, ignores_same_code=True,
-               given=("bytecode_size", PEAK), is_optional=True, is_of_compiled_code=True),
+               given=("bytecode_size", TRIPS), is_optional=True, is_of_compiled_code=True),
         Metric("freq_accuracy", "frequency accuracy", "ratio", "higher", aggregate="mean"),
         Metric("freq_accuracy_irreducible", "frequency accuracy of irreducible cases", "ratio", "higher",
                aggregate="mean", parts=("freq_accuracy", "irreducible")),

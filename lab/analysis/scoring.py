@@ -6,7 +6,7 @@ from typing import Any
 
 from lab.analysis import cost
 from lab.analysis.flow import solve
-from lab.analysis.metrics import COST, PEAK, significant
+from lab.analysis.metrics import COST, TRIPS, significant
 
 _NEVER = 1e-30
 _SCORES = ("freq_accuracy", "freq_accuracy_observed", "pruning_rate")
@@ -26,12 +26,19 @@ def score(
         scored["freq_accuracy"] = _mean_agreement(list(zip(flow["estimates"], exact, strict=True)))
         if "code" in flow:
             scored[COST] = significant(cost.of_blocks(flow["code"], exact))
-            scored[PEAK] = float(f"{max(exact):.3g}")
+            scored[TRIPS] = _trips(flow, exact)
     if pairs := [pair for each in observed for pair in _runs_of_blocks(each["estimates"], each["counts"])]:
         scored["freq_accuracy_observed"] = _mean_agreement(pairs)
     if observed and all("code" in each for each in observed):
         scored[COST] = significant(fsum(cost.of_blocks(each["code"], each["counts"]) for each in observed))
     return scored
+
+
+def _trips(flow: Mapping[str, Any], frequencies: Sequence[float]) -> float:
+    """However blocks are numbered, each cycle has an edge that does not lead to a later one."""
+    factors = dict(flow.get("unrolled", ()))
+    back = ((source, target, chance) for source, target, chance in flow["edges"] if target <= source)
+    return significant(fsum(frequencies[at] * chance * factors.get(head, 1) for at, head, chance in back))
 
 
 def _runs_of_blocks(estimates: Sequence[float], counts: Sequence[float]) -> list[tuple[float, float]]:

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from lab.analysis.cases import (
-    OK,
-)
+from lab.analysis.cases import OK
 from lab.analysis.checks import Findings
 from lab.analysis.gaps import Gap
 from lab.analysis.metrics import RUN_TIME, Metric, Total
@@ -87,6 +85,7 @@ class MetricSummary:
     timing: Timing | None = None  # With it, `base` and `candidate` are the sample's.
     of_runs: tuple[Total, Total] | None = None  # Once pairs have amended those two: what they were before.
     traded: int = 0  # Cases that grew to cost less, if without them the total is no regression.
+    dearer: int = 0  # Cases that shrank at a higher or unknown cost, if without them it is no improvement.
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A verdict in one sentence."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from lab.analysis.checks import Findings
@@ -24,16 +24,19 @@ def headline(summary: Summary) -> str:
         if any(unjudged):
             where = "" if all(unjudged) else f" in {sum(unjudged)} of {len(unjudged)} corpora"
             sentences.append(f"The code is smaller{where}, and its speed was not judged.")
-    sentences += [_trade(each) for each in summary.metrics if each.traded]
+    sentences += [sentence for each in summary.metrics for sentence in _trades(each)]
     causes = dict.fromkeys(
         timings.cause(each.timing) for each in summary.metrics if each.verdict is Verdict.REGRESSION
     )
     return " ".join([*sentences, *(f"{cause}." for cause in causes if cause), *gaps.in_brief(summary)])
 
 
-def _trade(summary: MetricSummary) -> str:
-    growth = show_change(summary.base.value, summary.candidate.value)
-    return f"A lower cost in {count(summary.traded, 'case')} pays for {summary.metric.title} {growth}."
+def _trades(summary: MetricSummary) -> Iterator[str]:
+    move = f"{summary.metric.title} {show_change(summary.base.value, summary.candidate.value)}"
+    if summary.traded:
+        yield f"A lower cost in {count(summary.traded, 'case')} pays for {move}."
+    if summary.dearer:
+        yield f"A higher or unknown cost in {count(summary.dearer, 'case')} cancels {move}."
 
 
 def _verdict(summary: Summary) -> str:

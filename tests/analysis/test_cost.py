@@ -8,7 +8,7 @@ from lab.analysis.metrics import COST, METRICS
 from lab.analysis.scoring import score
 from lab.wording.headlines import headline
 
-TIMES_31, SHIFT_AND_SUBTRACT, RETURN = "6bc01f", "8bc8 c1e005 29c8", "c3"
+TIMES_31, SHIFT_AND_SUBTRACT, COMPARE, RETURN = "6bc01f", "8bc8 c1e005 29c8", "39c8", "c3"
 
 
 @pytest.mark.parametrize(
@@ -87,6 +87,15 @@ def test_growth_that_no_gain_pays_for(candidate):
     assert judged([(100, 20, 1)] * 2, candidate).of("code_size").verdict == "regression"
 
 
+@pytest.mark.parametrize("shrunk", [(80, 20.5, 1), (80, 9, 2)], ids=["costs more", "other bytecode"])
+def test_less_code_is_no_gain_at_a_higher_or_unknown_cost(shrunk):
+    others = [(100, 20, 1)] * 9
+    found = combine([judged([(100, 20, 1), *others], [shrunk, *others])])
+    assert found.verdict == "unchanged"
+    assert "A higher or unknown cost in 1 case cancels code size -2.00%." in headline(found)
+    assert judged([(100, 20, 1), *others], [shrunk, (90, 20, 1), *others[1:]]).verdict == "improvement"
+
+
 def test_a_call_that_hides_its_callees_cost_is_no_gain():
     found = judged([(100, 500, 40), (100, 20, 1)], [(100, 9, 10), (100, 20, 1)])
     assert found.verdict == "unchanged"
@@ -95,13 +104,22 @@ def test_a_call_that_hides_its_callees_cost_is_no_gain():
     )
 
 
-def test_a_patch_that_only_guesses_fewer_trips_round_a_loop_gains_nothing():
-    def with_exit(chance):
-        flow = {"edges": [(0, 1, 1), (1, 1, 1 - chance), (1, 2, chance)], "estimates": [1, 1 / chance, 1]}
-        metrics = score({}, flow | {"code": ["", TIMES_31, RETURN]})
-        return {"m": CaseResult("m", code_hash=str(chance), metrics=metrics)}
+def loop(turns, body, **flow):
+    edges = [(0, 1, 1), (1, 2, turns / (turns + 1)), (2, 1, 1), (1, 3, 1 / (turns + 1))]
+    flow |= {"edges": edges, "estimates": [1] * 4, "code": ["", COMPARE, body, RETURN]}
+    return {"m": CaseResult("m", code_hash=str(flow), metrics=score({"code_size": len(body)}, flow))}
 
-    found, _ = compare(with_exit(0.1), with_exit(0.4), METRICS)
+
+def test_an_unrolled_loop_is_compared_by_the_trips_of_its_source():
+    found, _ = compare(loop(10, TIMES_31 * 4, unrolled=[(1, 4)]), loop(40, TIMES_31), METRICS)
+    assert (found.of(COST).base.value, found.of(COST).candidate.value) == (11 + 120 + 2, 41 + 120 + 2)
+    assert headline(found) == (
+        "Regression: estimated cost +22.56%. A higher or unknown cost in 1 case cancels code size -75.00%."
+    )
+
+
+def test_a_patch_that_only_guesses_fewer_trips_round_a_loop_gains_nothing():
+    found, _ = compare(loop(10, TIMES_31), loop(9.9, TIMES_31), METRICS)
     assert (found.verdict, [gap.metric for gap in found.gaps]) == ("unchanged", [COST])
 
 

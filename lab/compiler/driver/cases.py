@@ -13,6 +13,7 @@ from lab.compiler.driver.pipeline import Compilation, case_name
 from lab.compiler.errors import Bailout, ClassFormatError, InputError
 from lab.compiler.flags import Flags
 from lab.compiler.frontend.blocks import loop_entries
+from lab.compiler.ir.control import Region
 from lab.compiler.model.context import Context
 from lab.compiler.model.hierarchy import Hierarchy
 from lab.compiler.model.profiles import Profiles
@@ -106,7 +107,10 @@ def flow_of(compilation: Compilation) -> Report:
 
 def flow_with_code(compilation: Compilation) -> Report:
     code = [compilation.code.blocks.get(block, b"").hex() for block in range(len(compilation.edges))]
-    return flow_of(compilation) | {"code": code}
+    assert compilation.mach
+    heads = ((block.index, block.nodes[0]) for block in compilation.mach.flow.blocks)
+    unrolled = [[at, head.unrolled] for at, head in heads if type(head) is Region and head.unrolled > 1]
+    return flow_of(compilation) | {"code": code, "unrolled": unrolled}
 
 
 def _metrics(compilation: Compilation) -> dict[str, float]:

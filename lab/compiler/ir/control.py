@@ -22,6 +22,8 @@ class Region(Control):
     may_close_cycle = True
     stride = 0
     """Of a counted loop."""
+    unrolled = 1
+    """The trips of the source's loop that each of its own makes."""
 
     def __init__(self, *predecessors: Control, is_loop: bool = False) -> None:
         super().__init__(*predecessors)

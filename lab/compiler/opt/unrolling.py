@@ -90,12 +90,13 @@ def _unroll(loop: Loop, counter: Counter, body: list[Node], factor: int) -> bool
 
     graph.position = old.position
     header = graph.insert(Region(old.inputs[0], is_loop=True))
-    header.stride = counter.stride * factor
+    header.stride, header.unrolled = counter.stride * factor, factor
     phis: dict[Node, Node] = {phi: graph.insert(Phi(phi.kind, header, phi.inputs[1])) for phi in old.phis()}
     phis[counter.phi].type = counter.phi.type
     operands = phis[counter.phi], limit.build(graph, "I")
     has_room = graph.add(Compare("lt", *(operands if rises else operands[::-1])))
-    test = graph.insert(If(header, has_room, _staying(_expected_trips(counter) / factor)))
+    left_over = (factor - 1) / 2  # On average. The two loops share the trips that the old one made alone.
+    test = graph.insert(If(header, has_room, _staying((_expected_trips(counter) - left_over) / factor)))
 
     copies = phis | {old: graph.insert(Proj(test, True))}
     for _ in range(factor):
@@ -111,7 +112,7 @@ def _unroll(loop: Loop, counter: Counter, body: list[Node], factor: int) -> bool
     graph.position = old.position
     graph.set_input(old, 0, graph.insert(Proj(test, False)))
     if isinstance(counter.passed, Proj):
-        staying = _staying((factor - 1) / 2)
+        staying = _staying(left_over)
         counter.passed.inputs[0].probability = staying if counter.passed.is_taken else 1 - staying
     return True
 

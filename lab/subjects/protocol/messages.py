@@ -82,6 +82,7 @@ class Flow(TypedDict):
     edges: list[tuple[int, int, Number]]
     estimates: list[float]
     code: NotRequired[list[str]]  # Each block's, in hex.
+    unrolled: NotRequired[list[tuple[int, int]]]  # A loop's first block, and the trips that one turn makes.
 
 
 class Observed(TypedDict):
