@@ -8,7 +8,7 @@ from lab.analysis.checks import Findings
 from lab.analysis.gaps import Gap
 from lab.analysis.metrics import Total
 from lab.analysis.summary import FAILURES, Coverage, MetricSummary, Summary, held_back, judged
-from lab.analysis.verdicts import Verdict, overall
+from lab.analysis.verdicts import Verdict, strictly
 
 
 def combine(summaries: Sequence[Summary]) -> Summary:
@@ -23,7 +23,7 @@ def combine(summaries: Sequence[Summary]) -> Summary:
             parts[0].metric,
             Total.of([part.base for part in parts]),
             Total.of([part.candidate for part in parts]),
-            overall(part.verdict for part in parts),
+            strictly(part.verdict for part in parts),
             worse=sum(part.worse for part in parts),
             better=sum(part.better for part in parts),
             regressed=sum(part.regressed for part in parts),
@@ -36,7 +36,7 @@ def combine(summaries: Sequence[Summary]) -> Summary:
     checked = [summary.checks for summary in summaries if summary.checks]
     all_gaps = gaps.merged(gap for summary in summaries for gap in summary.gaps)
     return Summary(
-        held_back(overall(summary.verdict for summary in summaries), all_gaps),
+        held_back(strictly(summary.verdict for summary in summaries), all_gaps),
         cases,
         metrics,
         accepted=tuple(dict.fromkeys(topic for summary in summaries for topic in summary.accepted)),
@@ -50,9 +50,11 @@ def combine(summaries: Sequence[Summary]) -> Summary:
 
 
 def _most_telling(parts: Sequence[MetricSummary]) -> MetricSummary | None:
-    """Intervals do not add up, so one corpus speaks for all. Unchanged, only if every one is."""
-    order = [Verdict.REGRESSION, Verdict.IMPROVEMENT, Verdict.INCONCLUSIVE, Verdict.UNCHANGED]
-    return min(parts, key=lambda part: order.index(part.verdict)) if any(p.timing for p in parts) else None
+    """Intervals do not add up, so one corpus speaks for all."""
+    if not any(part.timing for part in parts):
+        return None
+    verdict = strictly(part.verdict for part in parts)
+    return next(part for part in parts if part.verdict is verdict)
 
 
 def excused(summary: Summary, *, accepted: Sequence[str] = (), restored: Sequence[str] = ()) -> Summary:
@@ -92,7 +94,9 @@ def amended(summary: Summary, timed: Iterable[MetricSummary], untimed: Iterable[
         else each
         for each in summary.metrics
     ]
-    verdict = overall([summary.verdict, *(each.verdict for each in metrics)])
+    # An unchanged time settles no doubt about another metric, and an inconclusive one is only named.
+    moves = (each.verdict for each in metrics if each.verdict is not Verdict.INCONCLUSIVE)
+    verdict = strictly([summary.verdict, *moves])
     return replace(
         summary,
         verdict=held_back(verdict, summary.gaps),

@@ -12,7 +12,7 @@ from lab.analysis.gaps import GapKind, Pair
 from lab.analysis.metrics import Metric
 from lab.analysis.ranking import ranking
 from lab.analysis.summary import Change, Coverage, MetricSummary, Summary, judged
-from lab.analysis.verdicts import Verdict, case_verdict, overall, total_verdict
+from lab.analysis.verdicts import Verdict, case_verdict, strictly, total_verdict
 
 OTHER_OUTPUT = "its output or exit code differs from the baseline's"
 
@@ -45,11 +45,8 @@ def compare(
 
     declared = metrics if base_metrics is None else base_metrics
     loss = Verdict.REGRESSION if lost_is_regression else Verdict.INCONCLUSIVE
-    summaries, differences, found_gaps = (
-        [],
-        list[Change](),
-        gaps.of_cases(gaps.with_varying(left_out, varying)),
-    )
+    summaries, differences = [], list[Change]()
+    found_gaps = gaps.of_cases(gaps.with_varying(left_out, varying))
     lost: dict[str, list[Metric]] = {}
     for name in [name for name in {**metrics, **declared} if not only or name in only]:
         shared = gaps.overlap(name, declared.get(name), metrics.get(name), pairs, loss)
@@ -241,10 +238,7 @@ def _beyond_noise(metric: Metric, pairs: Sequence[Pair]) -> tuple[MetricSummary,
     verdicts.add(total if is_borne_out else _doubted(total))
     if any(map(isnan, p.tolist())):
         verdicts.add(Verdict.INCONCLUSIVE)
-    verdict = overall(verdicts)
-    if verdict is Verdict.UNCHANGED and Verdict.INCONCLUSIVE in verdicts:
-        verdict = Verdict.INCONCLUSIVE
-    return replace(summary, verdict=verdict), real
+    return replace(summary, verdict=strictly(verdicts)), real
 
 
 def _doubted(verdict: Verdict) -> Verdict:

@@ -8,7 +8,7 @@ from lab.analysis.cases import OK
 from lab.analysis.checks import Findings
 from lab.analysis.gaps import Gap
 from lab.analysis.metrics import RUN_TIME, Metric, Total
-from lab.analysis.verdicts import Verdict, overall
+from lab.analysis.verdicts import Verdict, overall, strictly
 
 FAILURES = "failures"  # Stands for the cases that newly fail or lose a metric, where a metric's name could.
 
@@ -135,7 +135,6 @@ def _verdict(cases: Coverage, metrics: Sequence[MetricSummary]) -> Verdict:
         return Verdict.ERROR
     noisy = {each.verdict for each in metrics if each.metric.kind == "noisy"}
     if noisy == {Verdict.INCONCLUSIVE} and not cases.fixed:
-        moved = (each.verdict for each in metrics if each.verdict is not Verdict.UNCHANGED)
-        return overall(moved)
+        return strictly(each.verdict for each in metrics)
     at_least = Verdict.IMPROVEMENT if cases.fixed else Verdict.UNCHANGED
     return overall([at_least, *(each.verdict for each in metrics)])

@@ -20,6 +20,11 @@ def overall(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=list(Verdict).index, default=Verdict.UNCHANGED)
 
 
+def strictly(verdicts: Iterable[Verdict]) -> Verdict:
+    """As `overall`, but unchanged only if every one is."""
+    return overall(verdict for verdict in verdicts if verdict is not Verdict.UNCHANGED)
+
+
 def case_verdict(metric: Metric, base: float | None, candidate: float | None) -> Verdict:
     if base is None or candidate is None or abs(candidate - base) < metric.case_minimum:
         return Verdict.UNCHANGED

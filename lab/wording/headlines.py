@@ -8,7 +8,7 @@ from lab.analysis.summary import FAILURES, MetricSummary, Summary
 from lab.analysis.verdicts import Verdict, total_verdict
 from lab.wording import gaps, timings
 from lab.wording.checks import miscompiled
-from lab.wording.numbers import count, show, show_change, show_timing
+from lab.wording.numbers import count, show, show_change, show_timing, some
 
 
 def headline(summary: Summary) -> str:
@@ -24,11 +24,19 @@ def headline(summary: Summary) -> str:
         if any(unjudged):
             where = "" if all(unjudged) else f" in {sum(unjudged)} of {len(unjudged)} corpora"
             sentences.append(f"The code is smaller{where}, and its speed was not judged.")
+    if summary.verdict in (Verdict.UNCHANGED, Verdict.IMPROVEMENT) and (doubted := _doubted(summary)):
+        sentences.append(f"No verdict on {some(doubted)}.")
     sentences += [sentence for each in summary.metrics for sentence in _trades(each)]
     causes = dict.fromkeys(
         timings.cause(each.timing) for each in summary.metrics if each.verdict is Verdict.REGRESSION
     )
     return " ".join([*sentences, *(f"{cause}." for cause in causes if cause), *gaps.in_brief(summary)])
+
+
+def _doubted(summary: Summary) -> list[str]:
+    """The metrics that were looked at to no end. A time that nothing counted or paired is not one."""
+    looked_at = (each for each in summary.metrics if each.metric.kind != "timed" or each.timing)
+    return [each.metric.title for each in looked_at if each.verdict is Verdict.INCONCLUSIVE]
 
 
 def _trades(summary: MetricSummary) -> Iterator[str]:

@@ -6,10 +6,12 @@ from dataclasses import replace
 import pytest
 from scipy.stats import ttest_ind
 
+from lab.analysis.amending import amended, combine
 from lab.analysis.cases import CaseResult
 from lab.analysis.comparison import compare
-from lab.analysis.metrics import Metric
+from lab.analysis.metrics import METRICS, Metric
 from lab.analysis.samples import discoveries, p_values, shift_of_sum
+from lab.wording.headlines import headline
 
 TIME = Metric("time", "time", "seconds", kind="noisy", run_tolerance=0.05, case_tolerance=0.05)
 
@@ -72,6 +74,23 @@ assert "scipy" not in sys.modules
 )
 def test_a_change_must_be_both_real_and_large(base, candidate, expected):
     assert verdict(run(base), run(candidate)) == expected
+
+
+def test_a_doubt_outlasts_another_corpus_and_a_time_that_are_unchanged():
+    doubted, steady = (compare(run([1, 5, 9]), run(it), {"time": TIME})[0] for it in ([2, 7, 12], [1, 5, 9]))
+    assert (steady.verdict, combine([steady, doubted]).verdict) == ("unchanged", "inconclusive")
+    timed = replace(steady.metrics[0], metric=METRICS["run_time"])
+    assert amended(replace(doubted, metrics=[*doubted.metrics, timed]), [timed]).verdict == "inconclusive"
+
+
+def test_a_pass_names_the_metric_that_noise_hides():
+    metrics = {"time": TIME, "size": replace(TIME, name="size")}
+    base, candidate = (
+        {"0": CaseResult("0", metrics={"time": it[1], "size": 8}, samples={"time": it, "size": [8] * 3})}
+        for it in ([1, 5, 9], [2, 7, 12])
+    )
+    found, _ = compare(base, candidate, metrics)
+    assert headline(found) == "No difference beyond noise in 1 case. No verdict on time."
 
 
 def test_one_slow_case_among_many_is_found_and_noise_is_not():

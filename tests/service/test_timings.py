@@ -104,8 +104,10 @@ def test_retrying_a_comparison_of_stored_runs_keeps_those_two(scripted_lab):
 @only_sqlite
 def test_a_night_that_is_still_being_timed_is_the_next_ones_baseline(scripted_lab, checkout):
     lab = scripted_lab
-    lab.call(schedules.run_now, 1)
+    first = lab.call(schedules.run_now, 1).id
     lab.work()
+    found = lab.report(first)
+    assert {found.verdict, found.metrics["compile_time"].verdict} == {"inconclusive"}, "it has no baseline"
     checkout.edit("EXPANSION = 4", "EXPANSION = 5")
     checkout.commit("Grow the code")
     regressed = lab.call(schedules.run_now, 1).id

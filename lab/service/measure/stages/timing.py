@@ -81,7 +81,7 @@ class Timing(ComparisonStage):
 def timed(comparison: Comparison, way: JudgedBy) -> list[MetricSummary]:
     """Those of its metrics that are to be judged in that way."""
     asks = all(it.metrics or runs.can(it, Capability.TIME) for it in (comparison.base, comparison.candidate))
-    if not (asks and settings().timing_seconds and runs.have_same_cases(comparison)):
+    if not (asks and settings().timing_seconds and comparison.job.has_baseline and runs.have_same_cases(comparison)):
         return []
     return [each for each in summaries.read(comparison).metrics if each.metric.is_timed_by(way)]
 
