@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lab.analysis.cases import CHECK, MISSING, OK, CaseResult
 from lab.analysis.comparison import compare
-from lab.analysis.metrics import Metric, relative_change
+from lab.analysis.metrics import Metric, Move, relative_change
 from lab.analysis.summary import FAILURES, Change, MetricSummary, Summary
 from lab.analysis.verdicts import Verdict, case_verdict, total_verdict
 
@@ -75,12 +75,18 @@ class Step(NamedTuple):
     def loss(self, metric: str) -> "Loss | None":
         return Loss(self, found) if (found := self.summary.of(metric)) else None
 
+    def shows_in_runs(self, topic: str) -> bool:
+        """One run's times are too noisy to show a change, and no run holds checks. Only the source tells."""
+        if topic == FAILURES:
+            return any(row.kind != CHECK for row in self.changes if row.status != OK)
+        return not ((found := self.loss(topic)) and found.metric.kind == "timed")
+
     def repeats(self, others: Sequence["Step"], topic: str) -> bool:
         """Whether it loses no more than those did. A baseline that has a loss already gets no allowance."""
         if topic == FAILURES:
             return self.failures() <= {each for other in others for each in other.failures()}
         losses = filter(None, (other.loss(topic) for other in others))
-        pending = [each for each in losses if each.metric.kind == "timed" or not each.is_in(self.before)]
+        pending = [each for each in losses if not (self.shows_in_runs(topic) and each.is_in(self.before))]
         return (found := self.loss(topic)) is not None and found.is_covered_by(pending)
 
     def is_undone_in(self, later: "Step", topic: str) -> bool:
@@ -147,8 +153,16 @@ class Loss:
         known = now.keys() & self._after.keys()
         parts = [{row.case} & known for row in self._rows] or [known]
         levels = filter(None, (self._levels(part, now) for part in parts))
-        past = [(level - old) / (new - old) > 0.5 for old, new, level in levels if old != new]
+        past = [move.is_in(level) for move, level in levels if move.old != move.new]
         return 2 * sum(past) > len(past)
+
+    def share_in(self, run: Run, cases: Collection[str]) -> float | None:
+        """How much of their total's move a run of those cases has. None unless it can show them all."""
+        now, moved = self._values(run), self._after.keys() & cases
+        if not (moved <= now.keys() and (levels := self._levels(moved, now))):
+            return None
+        move, level = levels
+        return move.share_in(level)
 
     def is_gone_from(self, run: Run) -> bool:
         """Whether all that regressed is back. A case that cannot show it keeps its loss."""
@@ -157,11 +171,12 @@ class Loss:
         for part, judge in parts + [(set(self._after), total_verdict)] * self.is_overall:
             if not (levels := self._levels(part, now)):
                 return False
-            old, new, level = levels
+            move, level = levels
             if self.metric.kind == "exact":
-                if judge(self.metric, old, level) is Verdict.REGRESSION:
+                if judge(self.metric, move.old, level) is Verdict.REGRESSION:
                     return False
-            elif self.metric.worsening((old + new) / 2, level) > 0:
+            # Pairs may have found a loss that the two runs' own clocks show as a gain.
+            elif Move(*sorted(move, reverse=self.metric.better == "higher")).is_in(level):
                 return False
         return True
 
@@ -169,7 +184,7 @@ class Loss:
         """Whether the clear changes that pairs have found since leave at most half of the total's loss."""
         timings = (each.timing for each in later if each.timing)
         clear = (each for each in timings if each.verdict in (Verdict.REGRESSION, Verdict.IMPROVEMENT))
-        return (1 + self.total) * prod(1 + each.change for each in clear) - 1 <= self.total / 2
+        return not Move(0, self.total).is_in((1 + self.total) * prod(1 + each.change for each in clear) - 1)
 
     def is_covered_by(self, accepted: Sequence["Loss"]) -> bool:
         """Whether it is no worse than to repeat those, alone or together."""
@@ -195,7 +210,7 @@ class Loss:
                 if any(old.get(name) != new.get(name) for name in names)
             ]
             chosen = worst(options, key=lambda it: metric.total([it]).value or 0, default=base.metrics)
-            reference[case] = replace(base, metrics=chosen)
+            reference[case] = replace(base, metrics={**base.metrics, **chosen})
         found = compare(reference, self.step.after.cases, {metric.name: metric})[0].of(metric.name)
         return found is not None and found.verdict is not Verdict.REGRESSION
 
@@ -225,7 +240,7 @@ class Loss:
         return self._values(self.step.after)
 
     def _values(self, run: Run) -> Values:
-        """Of the baseline's cases that the run measured too, in the same unit, and that were not edited."""
+        """Of the baseline's cases that a comparison with the run would cover, and that were not edited."""
         if run.metrics.get(self.metric.name, self.metric).unit != self.metric.unit:
             return {}
         return {
@@ -234,12 +249,14 @@ class Loss:
             if (it := run.cases.get(case))
             and (it.status, it.fingerprint) == (OK, self._base[case].fingerprint)
             and self.metric.measured(it.metrics)
+            and self.metric.can_compare(self._before[case], it.metrics)
         }
 
-    def _levels(self, cases: Collection[str], now: Values) -> tuple[float, float, float] | None:
+    def _levels(self, cases: Collection[str], now: Values) -> tuple[Move, float] | None:
+        """The move of the total over those cases, and that total now."""
         sides = (self._before, self._after, now)
         old, new, level = (self.metric.total([side[case] for case in cases]).value for side in sides)
-        return None if old is None or new is None or level is None else (old, new, level)
+        return None if old is None or new is None or level is None else (Move(old, new), level)
 
     def _slowdown(self, base: float | None, candidate: float | None) -> float:
         """1 is twice the time, or half the throughput."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, fsum, inf, isclose, log
 from operator import itemgetter
-from typing import Literal
+from typing import Literal, NamedTuple
 
 JudgedBy = Literal["count", "pairs", "nothing"]
 
@@ -73,6 +73,11 @@ class Metric:
     may_buy_speed: bool = False  # Whether it may grow in a case whose cost falls.
     is_optional: bool = False  # Older compilers lack it. Only one whose hello names it must report it.
 
+    @property
+    def listed_as(self) -> str:
+        """The metric of its rows. A mean of another metric over some of the cases has none but that one's."""
+        return self.parts[0] if self.parts and self.aggregate == "mean" else self.name
+
     def is_timed_by(self, way: JudgedBy) -> bool:
         return self.kind == "timed" and self.judged_by == way
 
@@ -103,6 +108,21 @@ def relative_change(base: float, candidate: float) -> float:
     if base == candidate:
         return 0.0
     return (candidate - base) / abs(base) if base else (inf if candidate > 0 else -inf)
+
+
+class Move(NamedTuple):
+    """A value before and after a change, by which to tell whether a third value has that change."""
+
+    old: float
+    new: float
+
+    def share_in(self, level: float) -> float | None:
+        """0 at the old value, and 1 at the new."""
+        return (level - self.old) / (self.new - self.old) if self.old != self.new else None
+
+    def is_in(self, level: float) -> bool:
+        """Whether that is more than half of it."""
+        return abs(level - self.new) < abs(level - self.old)
 
 
 METRICS = {

@@ -12,16 +12,7 @@
 from collections.abc import Callable
 from math import inf
 
-from lab.analysis.cases import (
-    BAILOUT,
-    CHECK,
-    CRASH,
-    FAILED,
-    MISSING,
-    OK,
-    TIMEOUT,
-    WRONG,
-)
+from lab.analysis.cases import BAILOUT, CHECK, CRASH, FAILED, MISSING, OK, TIMEOUT, WRONG
 from lab.analysis.summary import Change, Summary
 from lab.analysis.verdicts import Verdict, total_verdict
 
@@ -35,9 +26,7 @@ def ranking(summary: Summary) -> Callable[[Change], tuple[int, float, str]]:
     for each in summary.metrics:
         metric = each.metric
         if total_verdict(metric, each.base.value, each.candidate.value) is each.verdict:
-            # A mean of another metric over some of the cases has no rows but that one's.
-            rows = metric.parts[0] if metric.parts and metric.aggregate == "mean" else metric.name
-            moved_totals.setdefault(rows, set()).add(each.verdict)
+            moved_totals.setdefault(metric.listed_as, set()).add(each.verdict)
 
     def key(row: Change) -> tuple[int, float, str]:
         if row.status != OK:

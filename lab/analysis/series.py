@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lab.analysis.changepoints import detect
-from lab.analysis.metrics import Metric, significant
+from lab.analysis.metrics import Metric, Move, significant
 from lab.analysis.summary import Summary
 from lab.analysis.verdicts import is_below_floor
 
@@ -104,7 +104,7 @@ def remainder(metric: Metric, shift: Shift, now: float) -> Shift | None:
     One noisy value says little, so it only chooses the nearer of the two levels.
     """
     if metric.kind != "exact":
-        return shift if abs(now - shift.after) < abs(now - shift.before) else None
+        return shift if Move(shift.before, shift.after).is_in(now) else None
     is_on_its_side = (now > shift.before) == (shift.after > shift.before)
     is_past_tolerance = abs(metric.worsening(shift.before, now)) > metric.run_tolerance
     return replace(shift, after=now) if is_on_its_side and is_past_tolerance else None

@@ -5,7 +5,7 @@ import pytest
 from lab.analysis.cases import CaseResult
 from lab.analysis.comparison import compare
 from lab.analysis.losses import Run, Step
-from lab.analysis.metrics import METRICS, Metric, Total
+from lab.analysis.metrics import COST, METRICS, Metric, Total
 from lab.analysis.summary import Change, Coverage, MetricSummary, Summary, Timing
 from lab.analysis.verdicts import Verdict
 
@@ -53,6 +53,21 @@ def test_two_acceptances_combine_but_do_not_add_up_in_one_case():
     known = [lost(base, run(*sizes)) for sizes in ((1400, 1000), (1500, 1000), (1000, 1400))]
     assert is_accepted(lost(base, run(1500, 1400)), known)
     assert not is_accepted(lost(base, run(1600, 1400)), known)
+
+
+def cost(cycles, bytecode=9):
+    return run(cycles, metric=COST, bytecode_size=bytecode)
+
+
+@pytest.mark.parametrize(("cycles", "accepted"), [(110, True), (400, False)])
+def test_an_accepted_cost_covers_no_higher_one(cycles, accepted):
+    assert is_accepted(lost(cost(100), cost(cycles), COST), [lost(cost(100), cost(110), COST)]) is accepted
+
+
+def test_a_cost_that_cannot_be_compared_shows_neither_recovery_nor_a_share_of_the_loss():
+    loss, hidden = lost(cost(100), cost(200), COST), cost(5, bytecode=3)
+    assert (loss.is_gone_from(cost(100)), loss.share_in(cost(175), ["m0"])) == (True, 0.75)
+    assert (loss.is_gone_from(hidden), loss.share_in(hidden, ["m0"])) == (False, None)
 
 
 def test_a_metric_that_exists_only_for_a_run_can_be_accepted():

@@ -9,11 +9,12 @@ from sqlalchemy.orm import Session
 from lab.analysis.bisection import SHARE
 from lab.analysis.cases import OK
 from lab.analysis.checks import batches_of, parts_of
-from lab.analysis.metrics import Metric, relative_change
+from lab.analysis.metrics import relative_change
 from lab.analysis.summary import Change, MetricSummary
 from lab.analysis.verdicts import Verdict
 from lab.checks import calls
 from lab.service.results import comparisons
+from lab.service.triage.findings import Evidence
 from lab.store import results
 from lab.store.models import Bisection, Comparison, Job, Status
 
@@ -70,7 +71,7 @@ def of_step(session: Session, bisection: Bisection, step: Job) -> float | None:
         return None
     if overall.metric.kind == "timed":
         return _slows_alike(overall, here, of_methods=bool(bisection.cases))
-    return _loses_alike(session, overall.metric, whole, tried)
+    return _loses_alike(session, bisection.metric, whole, tried)
 
 
 def _weight(summary: MetricSummary) -> tuple[bool, float]:
@@ -84,7 +85,6 @@ def _weight(summary: MetricSummary) -> tuple[bool, float]:
 
 def _worst_cases(comparison: Comparison, summary: MetricSummary) -> list[str] | None:
     metric = summary.metric
-    own = metric.parts[0] if metric.parts and metric.aggregate == "mean" else metric.name
     is_loss = (
         summary.verdict is Verdict.REGRESSION
         or metric.worsening(summary.base.value or 0, summary.candidate.value or 0) > 0
@@ -92,7 +92,7 @@ def _worst_cases(comparison: Comparison, summary: MetricSummary) -> list[str] | 
     moves = {
         row.case: (row.verdict == Verdict.REGRESSION, abs((row.candidate or 0) - (row.base or 0)))
         for row in map(Change._make, comparison.changes or [])
-        if row.metric == own and (metric.worsening(row.base or 0, row.candidate or 0) > 0) == is_loss
+        if row.metric == metric.listed_as and (metric.worsening(row.base or 0, row.candidate or 0) > 0) == is_loss
     }
     return sorted(moves, key=moves.__getitem__, reverse=True)[:MAX_CASES] or None
 
@@ -110,19 +110,10 @@ def _fails_alike(cases: Sequence[str], whole: Comparison, tried: Comparison) -> 
     return 0 if here <= failures(whole) and summary and is_checked else None
 
 
-def _loses_alike(session: Session, metric: Metric, whole: Comparison, tried: Comparison) -> float | None:
-    sides = [results.load(session, run) for run in (whole.base_id, whole.candidate_id, tried.candidate_id)]
-    usable = [
-        {case for case, r in side.items() if r.status == OK and metric.measured(r.metrics)} for side in sides
-    ]
-    cases = usable[0] & usable[1] & sides[2].keys() & set(tried.candidate.cases or sides[2])
-    good, bad, here = (
-        metric.total([side[case].metrics for case in cases]).value if cases <= its else None
-        for side, its in zip(sides, usable, strict=True)
-    )
-    if good is None or bad is None or here is None or good == bad:
-        return None
-    return (here - good) / (bad - good)
+def _loses_alike(session: Session, metric: str, whole: Comparison, tried: Comparison) -> float | None:
+    evidence = Evidence(session)
+    loss, run = evidence.step(whole).loss(metric), evidence.run(tried.candidate_id)
+    return loss.share_in(run, run.cases.keys() & (tried.candidate.cases or run.cases)) if loss else None
 
 
 def _slows_alike(whole: MetricSummary, tried: MetricSummary, *, of_methods: bool) -> float | None:

@@ -6,7 +6,6 @@ from sqlalchemy.orm import Session
 
 from lab.analysis import edits
 from lab.analysis.amending import excused
-from lab.analysis.cases import CHECK, OK
 from lab.analysis.losses import Step
 from lab.analysis.ranking import ranking
 from lab.analysis.summary import FAILURES
@@ -32,7 +31,8 @@ def excuse(session: Session, comparison: Comparison) -> None:
 
 def _is_accepted(evidence: Evidence, comparison: Comparison, topic: str) -> bool:
     accepted = findings.accepted(evidence.session, comparison, topic)
-    if _is_timed(comparison, topic):
+    # A failed check is known by its account.
+    if accepted and topic != FAILURES and not evidence.step(comparison).shows_in_runs(topic):
         accepted = [
             it for it in accepted if edits.includes(evidence.sources(comparison), evidence.sources(it))
         ]
@@ -65,20 +65,7 @@ def _undoes(evidence: Evidence, comparison: Comparison, finding: Finding) -> boo
     origins = findings.origins(evidence.session, finding)
     if not any(history.of_job(each.job) and each.job_id < comparison.job_id for each in origins):
         return False
-    if _is_timed(comparison, finding.topic) or _is_of_checks_alone(evidence, finding):
+    if not evidence.step(finding).shows_in_runs(finding.topic):
         good, bad = evidence.sources(finding)
         return edits.includes(evidence.sources(comparison), (bad, good))
     return evidence.step(finding).is_undone_in(evidence.step(comparison), finding.topic)
-
-
-def _is_of_checks_alone(evidence: Evidence, finding: Finding) -> bool:
-    """No run holds the checks, so here too the source must tell."""
-    if finding.topic != FAILURES:
-        return False
-    return all(row.kind == CHECK for row in evidence.step(finding).changes if row.status != OK)
-
-
-def _is_timed(comparison: Comparison, topic: str) -> bool:
-    """One run's times are too noisy to show whether it has a change. Then its source tells."""
-    found = summaries.read(comparison).of(topic)
-    return found is not None and found.metric.kind == "timed"
