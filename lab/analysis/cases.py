@@ -37,9 +37,7 @@ class CaseResult:
     code_hash: str | None = None
     metrics: Mapping[str, float] = field(default_factory=dict)
     samples: Mapping[str, Sequence[float]] = field(default_factory=dict)  # Of those that were taken often.
-    parts: Sequence[
-        "CaseResult"
-    ] = ()  # Cases that only measuring this one revealed. Each is stored by itself.
+    parts: Sequence["CaseResult"] = ()  # Cases that only measuring this one revealed, and are stored apart.
     program_hash: str | None = None  # Of all the code that a program runs, where its subject can tell.
 
     def as_row(self) -> dict[str, object]:
@@ -52,6 +50,11 @@ class CaseResult:
 
     def samples_of(self, metric: str) -> Sequence[float]:
         return self.samples.get(metric) or [self.metrics[metric]]
+
+
+def whole_of(part: str) -> str:
+    """The case that a part such as `main in a.c` belongs to. Empty for any other name."""
+    return part.partition(" in ")[2]
 
 
 def finder(text: str) -> Callable[[str], object]:

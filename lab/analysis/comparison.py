@@ -7,7 +7,7 @@ from itertools import compress
 from math import isnan
 
 from lab.analysis import gaps, samples, trades
-from lab.analysis.cases import MISSING, OK, PART, PROGRAM, WRONG, CaseResult
+from lab.analysis.cases import MISSING, OK, PART, PROGRAM, WRONG, CaseResult, whole_of
 from lab.analysis.gaps import GapKind, Pair
 from lab.analysis.metrics import Metric
 from lab.analysis.ranking import ranking
@@ -83,7 +83,7 @@ def returning(base: Mapping[str, CaseResult], candidate: Mapping[str, CaseResult
     failed = (name for name, before in base.items() if before.status != OK)
     back = {name for name in failed if name in candidate and candidate[name].status == OK}
     new_parts = (name for name in candidate.keys() - base.keys() if candidate[name].kind == PART)
-    return back | {name for name in new_parts if name.partition(" in ")[2] in back}
+    return back | {name for name in new_parts if whole_of(name) in back}
 
 
 def with_returned_parts(

@@ -21,9 +21,7 @@ SAMPLE_CASES = 200
 COUNTED_SECONDS = 0.2  # Of CPU, without the counter.
 SAMPLE_FILES = 10
 SCREENING_PAIRS = 3
-OUTLIER_SECONDS = (
-    0.02  # A case outside the sample is a suspect if it took this much longer, and twice as long.
-)
+OUTLIER_SECONDS = 0.02  # Outside the sample, a suspect took this much longer, and twice as long.
 SHARE_FOR_TOTALS = 0.6  # Of the budget, once there are suspects to measure as well.
 
 Times = Mapping[str, Mapping[str, Pair]]

@@ -45,8 +45,6 @@ class Judgement:
     """Relative: 0.1 is 10% slower."""
     interval: tuple[float, float] | None = None
     """With probability 1 - ALPHA, the intervals of all metrics and looks hold their true changes."""
-    more_pairs: int = 0
-    """How many to measure before asking again."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +92,7 @@ def judge(
         if count > len(pairs):
             if out_of_time:
                 break
-            return Judgement(None, used, change, interval, more_pairs=count - len(pairs))
+            return Judgement(None, used, change, interval)
         averages = _walsh_averages(ratios[:count])
         used, change, interval = count, _estimate(averages), _interval(averages, count, alpha)
         if interval and (verdict := _verdict(change, *interval, margin)):

@@ -150,7 +150,11 @@ def _metric_rows(report: Report) -> list[Sequence[str]]:
 
 def _changes_heading(report: Report, shown: int) -> str:
     differences = f"{count(report.change_count, 'difference')} (one for each metric that moved in a case)"
-    return f"The worst {shown} of {differences}:" if shown < report.change_count else f"{differences}, worst first:"
+    return (
+        f"The worst {shown} of {differences}:"
+        if shown < report.change_count
+        else f"{differences}, worst first:"
+    )
 
 
 def _case(report: Report, change: ChangeReport) -> str:

@@ -2,7 +2,7 @@
 
 from pydantic import TypeAdapter
 
-from lab.analysis.summary import Summary
+from lab.analysis.summary import Change, Summary
 from lab.store.models import Comparison
 
 _SUMMARY = TypeAdapter(Summary)
@@ -15,6 +15,11 @@ def read(comparison: Comparison) -> Summary:
 
 def parse(stored: object) -> Summary:
     return _SUMMARY.validate_python(stored)
+
+
+def changes(comparison: Comparison) -> list[Change]:
+    """All its rows, in their order."""
+    return [*map(Change._make, comparison.changes or [])]
 
 
 def write(comparison: Comparison, summary: Summary) -> None:

@@ -63,7 +63,9 @@ def equip(templates: Environment) -> None:
         notices=reports.notices,
         progress=lambda job: queue().progress(job),
         why_uncompared=gaps.why,
-        timing_methods=lambda summary: timings.methods({it.metric.title: it.timing for it in summary.metrics}),
+        timing_methods=lambda summary: timings.methods(
+            {it.metric.title: it.timing for it in summary.metrics}
+        ),
         without_cache_paths=without_cache_paths,
     )
     templates.globals.update(

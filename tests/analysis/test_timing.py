@@ -52,18 +52,15 @@ def share(judgements, *verdicts):
 )
 def test_a_quiet_machine_decides_at_the_first_look(change, verdict):
     judgement = judge(measure(np.random.default_rng(1), change, spread=0.005), metrics=2)
-    assert (judgement.verdict, judgement.pairs, judgement.more_pairs) == (verdict, 12, 0)
+    assert (judgement.verdict, judgement.pairs) == (verdict, 12)
     assert judgement.change == pytest.approx(change, abs=0.005)
     assert judgement.interval[0] < change < judgement.interval[1]
 
 
-def test_pairs_are_asked_for_until_the_budget_ends_and_then_it_is_inconclusive():
+def test_only_the_planned_looks_count_until_the_budget_ends_and_then_it_is_inconclusive():
     noisy = measure(np.random.default_rng(1), 0)
-    pairs, asked = [], []
-    while (judgement := judge(pairs, metrics=2)).verdict is None:
-        asked.append(judgement.more_pairs)
-        pairs = noisy[: len(pairs) + judgement.more_pairs]
-    assert asked == [12, 6, 10, 14, 18]
+    *early, judgement = (judge(noisy[:count], metrics=2) for count in range(BUDGET + 1))
+    assert {(each.verdict, each.pairs) for each in early} == {(None, count) for count in (0, 12, 18, 28, 42)}
     assert (judgement.verdict, judgement.pairs) == (Verdict.INCONCLUSIVE, BUDGET)
     assert judgement.interval[0] < 0 < judgement.interval[1]
 

@@ -29,4 +29,8 @@ def test_a_ratio_moves_by_points():
 
 
 def test_a_long_list_is_cut():
-    assert [some("abc"), some("abcde"), some("ab", 1002)] == ["a, b, c", "a, b, c and 2 more", "a, b and 1,000 more"]
+    assert [some("abc"), some("abcde"), some("ab", 1002)] == [
+        "a, b, c",
+        "a, b, c and 2 more",
+        "a, b and 1,000 more",
+    ]

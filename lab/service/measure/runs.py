@@ -27,13 +27,8 @@ _OFFERABLE = Capability.PROFILE, Capability.EXPLAIN
 
 # The lab's own code that stands between a subject and its stored results.
 _SCORING = (
-    *(
-        "analysis/cost.py",
-        "analysis/flow.py",
-        "analysis/metrics.py",
-        "analysis/scoring.py",
-        "service/measure/stages/*.py",
-    ),
+    *("analysis/cost.py", "analysis/flow.py", "analysis/metrics.py", "analysis/scoring.py"),
+    "service/measure/stages/*.py",
     *("subjects/hotspot/*.py", "subjects/kinds/*.py", "subjects/protocol/*.py", "subjects/toolchain/*.py"),
     *("subjects/hotspot/warm.jar", "checks/calls.py", "checks/modes.py"),
 )
@@ -73,18 +68,8 @@ def ensure(session: Session, wanted: Measurement, priority: int, *, afresh: bool
     patch, corpus, method, cases = wanted
     subjects.lock_those_of(session, [patch])
     needs = subjects.kind_of(patch.subject).needs(patch, fleet.offered(fleet.live_workers(session)))
-    key = identify(
-        [
-            patch.subject.name,
-            patch.source_hash,
-            patch.flags,
-            corpus.id,
-            method,
-            cases,
-            needs,
-            scoring_version(),
-        ]
-    )
+    compiler = patch.subject.name, patch.source_hash, patch.flags
+    key = identify([*compiler, corpus.id, method, cases, needs, scoring_version()])
     if shared_id := session.scalar(select(Run.id).filter_by(reuse_key=key)):
         shared = lock(session, Run, shared_id)
         if afresh and shared.status not in ACTIVE:

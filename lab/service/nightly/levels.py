@@ -10,12 +10,12 @@ from lab.analysis.bisection import SHARE
 from lab.analysis.cases import OK
 from lab.analysis.checks import batches_of, parts_of
 from lab.analysis.metrics import relative_change
-from lab.analysis.summary import Change, MetricSummary
+from lab.analysis.summary import MetricSummary
 from lab.analysis.verdicts import Verdict
 from lab.checks import calls
 from lab.service.results import comparisons
 from lab.service.triage.findings import Evidence
-from lab.store import results
+from lab.store import results, summaries
 from lab.store.models import Bisection, Comparison, Job, Status
 
 MAX_CASES = 50
@@ -34,7 +34,7 @@ def to_follow(job: Job) -> Loss | None:
     found = [(each, summary) for each in job.comparisons if (summary := comparisons.summary(each))]
     for each, summary in found:
         if summary.has_failures:
-            rows = map(Change._make, each.changes or [])
+            rows = summaries.changes(each)
             return Loss(each, None, [row.case for row in rows if row.status != OK][:MAX_CASES])
     moved = [(each, it) for each, summary in found for it in summary.metrics if _weight(it) > (False, 0)]
     if not moved:
@@ -91,15 +91,16 @@ def _worst_cases(comparison: Comparison, summary: MetricSummary) -> list[str] | 
     )
     moves = {
         row.case: (row.verdict == Verdict.REGRESSION, abs((row.candidate or 0) - (row.base or 0)))
-        for row in map(Change._make, comparison.changes or [])
-        if row.metric == metric.listed_as and (metric.worsening(row.base or 0, row.candidate or 0) > 0) == is_loss
+        for row in summaries.changes(comparison)
+        if row.metric == metric.listed_as
+        and (metric.worsening(row.base or 0, row.candidate or 0) > 0) == is_loss
     }
     return sorted(moves, key=moves.__getitem__, reverse=True)[:MAX_CASES] or None
 
 
 def _fails_alike(cases: Sequence[str], whole: Comparison, tried: Comparison) -> float | None:
     def failures(comparison: Comparison) -> set[tuple[str, str]]:
-        rows = map(Change._make, comparison.changes or [])
+        rows = summaries.changes(comparison)
         return {(row.case, row.status) for row in rows if row.status != OK and row.case in cases}
 
     here, summary = failures(tried), comparisons.summary(tried)

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from lab.analysis import edits, losses
 from lab.analysis.gaps import GapKind
 from lab.analysis.losses import Step
-from lab.analysis.summary import FAILURES, Change, Summary
+from lab.analysis.summary import FAILURES, Summary
 from lab.analysis.verdicts import Verdict
 from lab.service.catalog import tolerances
 from lab.service.results import history
@@ -35,7 +35,7 @@ class Evidence:
         found = next(iter(origins(self.session, pair)), None) if isinstance(pair, Finding) else pair
         if found is None:  # Its job was retried, or accepted before it ended.
             return Step.between(before, after)
-        return Step(before, after, summaries.read(found), [Change(*row) for row in found.changes or []])
+        return Step(before, after, summaries.read(found), summaries.changes(found))
 
     def sources(self, pair: Finding | Comparison) -> tuple[edits.Files, edits.Files]:
         return self._files(pair.base_id), self._files(pair.candidate_id)

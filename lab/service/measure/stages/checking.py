@@ -56,7 +56,7 @@ class Checking(ComparisonStage):
 
     def perform(self, attempt: Attempt) -> object:
         with transaction() as session:
-            comparison = session.get_one(Comparison, attempt.shard.comparison_id)
+            comparison = session.get_one(Comparison, attempt.comparison_id)
             base = workloads.read_run(session, comparison.base_id)
         patch, baseline = (Side.of(run, attempt.pulse) for run in (attempt.run, base))
         installed = Side(subjects.kind_of(attempt.run.patch.subject).oracle(), attempt.pulse)
@@ -82,7 +82,7 @@ class Checking(ComparisonStage):
         summary = with_miscompiled(with_checks(summaries.read(comparison), found), called)
         summaries.write(comparison, summary)
         if found.failures:
-            rows = [*map(Change._make, comparison.changes or []), *map(_row, found.failures)]
+            rows = [*summaries.changes(comparison), *map(_row, found.failures)]
             comparison.changes = sorted(rows, key=ranking(summary))
 
 

@@ -44,8 +44,7 @@ class Counting(ComparisonStage):
         return [[side.id] for side in sides]
 
     def perform(self, attempt: Attempt) -> object:
-        assert attempt.shard.comparison_id
-        if not ((counter := counting.counter_here()) and (sample := _sample(attempt.shard.comparison_id))):
+        if not ((counter := counting.counter_here()) and (sample := _sample(attempt.comparison_id))):
             return None
         run_id, conditions = attempt.shard.cases[0], counting.conditions(counter)
         key = identify([conditions, sample])

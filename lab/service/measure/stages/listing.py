@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from lab.analysis.cases import matcher
+from lab.analysis.cases import matcher, whole_of
 from lab.service.catalog import corpora
 from lab.service.measure import runs
 from lab.service.measure.stages.stage import Attempt, RunStage
@@ -31,9 +31,7 @@ class Listing(RunStage):
                 stored = lock(session, Run, run.id)
                 stored.metrics = subject.metrics and [asdict(each.metric()) for each in subject.metrics]
                 stored.capabilities = subject.capabilities()
-        named = {
-            name for case in run.cases or () for name in (case, case.partition(" in ")[2])
-        }  # A part's whole.
+        named = {name for case in run.cases or () for name in (case, whole_of(case))}
         wanted = named.__contains__ if run.cases else matcher(run.method)
         listed = {case.case: case for case in reply.cases}.values()
         cases = [case for case in listed if wanted(case.case) or case.case == own_tests.UNBUILT]

@@ -42,14 +42,14 @@ class Naming(ComparisonStage):
     needs = Capability.CHECK
 
     def plan(self, session: Session, comparison: Comparison) -> Iterable[list[Any]]:
-        wrong = [row.case for row in _rows(comparison) if _is_wrong(row)]
+        wrong = [row.case for row in summaries.changes(comparison) if _is_wrong(row)]
         is_wanted = wrong and summaries.read(comparison).has_failures and choice.names_methods(comparison.job)
         return [[program] for program in wrong[:MAX_PROGRAMS] if is_wanted]
 
     def perform(self, attempt: Attempt) -> object:
         [program] = attempt.shard.cases
         with transaction() as session:
-            base_id = session.get_one(Comparison, attempt.shard.comparison_id).base_id
+            base_id = session.get_one(Comparison, attempt.comparison_id).base_id
             base = results.load_case(session, program, [base_id])[base_id]
         try:
             return {"program": program, "culprit": asdict(culprit_of(attempt, base))}
@@ -66,13 +66,9 @@ class Naming(ComparisonStage):
             cause = why.get(row.case, f"only {MAX_PROGRAMS} programs are searched")
             return row._replace(reason=f"no method is named, since {cause}: {row.reason}")
 
-        comparison.changes = [named(row) if _is_wrong(row) else row for row in _rows(comparison)]
+        comparison.changes = [named(row) if _is_wrong(row) else row for row in summaries.changes(comparison)]
         methods = [method for found in culprits.values() for method in found.methods]
         summaries.write(comparison, with_miscompiled(summaries.read(comparison), methods))
-
-
-def _rows(comparison: Comparison) -> list[Change]:
-    return [*map(Change._make, comparison.changes or [])]
 
 
 def _is_wrong(row: Change) -> bool:

@@ -26,9 +26,8 @@ class Profiling(RunStage):
     needs = Capability.PROFILE
 
     def plan(self, session: Session, run: Run) -> Iterable[list[Any]]:
-        only_tests = {case["kind"] for case in listing.cases_of(session, run)} == {
-            TEST
-        }  # Each warms itself up.
+        """A test warms itself up."""
+        only_tests = {case["kind"] for case in listing.cases_of(session, run)} == {TEST}
         return [] if only_tests else shards.of_programs(run.corpus.programs)
 
     def perform(self, attempt: Attempt) -> dict[str, list[Any]]:

@@ -9,10 +9,9 @@ from sqlalchemy.orm import Session
 from lab.analysis import gaps
 from lab.analysis.cases import OK
 from lab.analysis.comparison import OTHER_OUTPUT
-from lab.analysis.summary import Change
 from lab.service.measure import workloads
 from lab.service.measure.stages.stage import Attempt, ComparisonStage
-from lab.store import results
+from lab.store import results, summaries
 from lab.store.models import Comparison
 from lab.subjects.protocol.conversation import Conversation
 from lab.subjects.protocol.measuring import output_hash
@@ -29,9 +28,7 @@ class Repeating(ComparisonStage):
     may_acquit = True
 
     def plan(self, session: Session, comparison: Comparison) -> Iterable[list[Any]]:
-        differing = {
-            row.case for row in map(Change._make, comparison.changes or []) if row.reason == OTHER_OUTPUT
-        }
+        differing = {row.case for row in summaries.changes(comparison) if row.reason == OTHER_OUTPUT}
         if not differing:
             return []
         now = {it.case: it for it in results.each(session, comparison.candidate_id, differing)}
@@ -40,8 +37,7 @@ class Repeating(ComparisonStage):
         return [programs] if programs else []
 
     def perform(self, attempt: Attempt) -> list[str]:
-        assert attempt.shard.comparison_id
-        sides = workloads.of_comparison(attempt.shard.comparison_id)
+        sides = workloads.of_comparison(attempt.comparison_id)
         deadline, exit_codes = time.monotonic() + _SECONDS, dict[str, int]()
         steady = {case: printed for case, printed, is_same_code in attempt.shard.cases if not is_same_code}
         with Conversation(*sides[0], attempt.pulse) as base:

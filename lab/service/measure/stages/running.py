@@ -17,14 +17,10 @@ class Running(timing.Timing):
     left_undone = "timed running its programs"
     way = "pairs"
 
-    def perform(self, attempt: Attempt) -> object:
-        return timing.FINDINGS.dump_python(self._judge(attempt), mode="json")
-
-    def _judge(self, attempt: Attempt) -> Findings:
-        assert attempt.shard.comparison_id
-        base, candidate = timing.both_runs(attempt.shard.comparison_id)
+    def judge(self, attempt: Attempt) -> Findings:
+        base, candidate = timing.both_runs(attempt.comparison_id)
         with transaction() as session:
-            comparison = session.get_one(Comparison, attempt.shard.comparison_id)
+            comparison = session.get_one(Comparison, attempt.comparison_id)
             timed, tests = timing.timed(comparison, self.way), timing.number_of_tests(comparison.job)
             metrics = [each.metric for each in timed]
             has_own_metrics = comparison.base.metrics is not None

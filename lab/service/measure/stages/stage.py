@@ -32,6 +32,12 @@ class Attempt:
         self._lease = lease
         self._renewed = time.monotonic()
 
+    @property
+    def comparison_id(self) -> int:
+        """Of a ComparisonStage's shard."""
+        assert self.shard.comparison_id
+        return self.shard.comparison_id
+
     def subject(self) -> AbstractContextManager[Conversation]:
         return standby.subject_for(self.run.id, *workloads.of_run(self.run, self.report), self.pulse)
 

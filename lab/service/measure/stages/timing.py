@@ -15,7 +15,7 @@ from lab.analysis.cases import CaseResult
 from lab.analysis.experiment import Findings, Plan
 from lab.analysis.metrics import JudgedBy, Metric
 from lab.analysis.ranking import ranking
-from lab.analysis.summary import Change, MetricSummary
+from lab.analysis.summary import MetricSummary
 from lab.analysis.verdicts import Verdict
 from lab.service.catalog import patches
 from lab.service.measure import runs, workloads
@@ -29,7 +29,7 @@ from lab.subjects.protocol.pairs import Stopwatch
 from lab.subjects.sandbox import cpu
 from lab.wording.numbers import count
 
-FINDINGS = TypeAdapter(Findings)
+_FINDINGS = TypeAdapter(Findings)
 
 
 class Timing(ComparisonStage):
@@ -47,16 +47,16 @@ class Timing(ComparisonStage):
         return [[]]
 
     def perform(self, attempt: Attempt) -> object:
-        assert attempt.shard.comparison_id
-        plan, metrics = prepare(attempt.shard.comparison_id)
+        return _FINDINGS.dump_python(self.judge(attempt), mode="json")
+
+    def judge(self, attempt: Attempt) -> Findings:
+        plan, metrics = prepare(attempt.comparison_id)
         if _are_counted(metrics) and not plan.outliers:
-            return FINDINGS.dump_python(Findings([], []), mode="json")
-        stopwatch = stopwatch_of(attempt.shard.comparison_id, plan.metrics, attempt.pulse)
+            return Findings([], [])
+        stopwatch = stopwatch_of(attempt.comparison_id, plan.metrics, attempt.pulse)
         time_pair, budget = with_progress(stopwatch, attempt), settings().timing_seconds
         if not _are_counted(metrics):
-            return FINDINGS.dump_python(
-                experiment.conduct(plan, time_pair, budget, cpu.identity()), mode="json"
-            )
+            return experiment.conduct(plan, time_pair, budget, cpu.identity())
         changes = experiment.examine_outliers(plan, time_pair, budget)
         flagged = Counter(change.metric for change in changes)
         worse = [
@@ -64,14 +64,14 @@ class Timing(ComparisonStage):
             for each in metrics
             if (cases := flagged[each.metric.name])
         ]
-        return FINDINGS.dump_python(Findings(worse, changes), mode="json")
+        return Findings(worse, changes)
 
     def conclude(self, session: Session, comparison: Comparison, outputs: Sequence[Any]) -> None:
-        [found] = map(FINDINGS.validate_python, outputs)
+        [found] = map(_FINDINGS.validate_python, outputs)
         whole = amended(summaries.read(comparison), found.metrics, found.gaps)
         summaries.write(comparison, whole)
         if found.changes:
-            rows = [*map(Change._make, comparison.changes or []), *found.changes]
+            rows = [*summaries.changes(comparison), *found.changes]
             comparison.changes = sorted(rows, key=ranking(whole))
 
     def describe(self, cases_done: int) -> str:
@@ -81,7 +81,12 @@ class Timing(ComparisonStage):
 def timed(comparison: Comparison, way: JudgedBy) -> list[MetricSummary]:
     """Those of its metrics that are to be judged in that way."""
     asks = all(it.metrics or runs.can(it, Capability.TIME) for it in (comparison.base, comparison.candidate))
-    if not (asks and settings().timing_seconds and comparison.job.has_baseline and runs.have_same_cases(comparison)):
+    if not (
+        asks
+        and settings().timing_seconds
+        and comparison.job.has_baseline
+        and runs.have_same_cases(comparison)
+    ):
         return []
     return [each for each in summaries.read(comparison).metrics if each.metric.is_timed_by(way)]
 
