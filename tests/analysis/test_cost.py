@@ -106,7 +106,7 @@ def test_a_call_that_hides_its_callees_cost_is_no_gain():
 
 def loop(turns, body, **flow):
     edges = [(0, 1, 1), (1, 2, turns / (turns + 1)), (2, 1, 1), (1, 3, 1 / (turns + 1))]
-    flow |= {"edges": edges, "estimates": [1] * 4, "code": ["", COMPARE, body, RETURN]}
+    flow |= {"edges": edges, "estimates": [1, turns + 1, turns, 1], "code": ["", COMPARE, body, RETURN]}
     return {"m": CaseResult("m", code_hash=str(flow), metrics=score({"code_size": len(body)}, flow))}
 
 

@@ -3,6 +3,8 @@
 import pytest
 
 from lab.analysis import cost
+from lab.analysis.metrics import COST, TRIPS
+from lab.analysis.scoring import score
 from lab.compiler.backend.disassembly import disassemble
 from lab.compiler.driver.cases import flow_with_code
 from lab.compiler.vm.compiled import processor
@@ -43,6 +45,12 @@ public class Kernels {
         int trips = 0;
         for (; left != 0; left -= 3) trips++;
         return trips;
+    }
+
+    static int sum(int[] a) {
+        int sum = 0;
+        for (int i = 0; i < a.length; i++) sum += a[i];
+        return sum;
     }
 
     static int ones(int x) { return Integer.bitCount(x); }
@@ -100,6 +108,13 @@ def test_a_jump_table_is_counted_listed_and_priced():
     flow = flow_with_code(compilation)
     assert cost.of_blocks(flow["code"], flow["estimates"]) > 0
     assert flow["estimates"][-1] == pytest.approx(1)
+
+
+def test_an_unrolled_loop_is_expected_to_make_the_same_trips_for_less():
+    flows = [flow_with_code(session(f"-XX:{sign}UnrollLoops").compile("sum")) for sign in "+-"]
+    unrolled, rolled = (score({}, flow) for flow in flows)
+    assert unrolled[TRIPS] == pytest.approx(rolled[TRIPS], rel=1e-3)
+    assert unrolled[COST] < rolled[COST]
 
 
 def test_the_hash_covers_the_table():
