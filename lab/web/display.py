@@ -1,13 +1,10 @@
 """What templates use to turn values into words."""
 
-import re
-import shlex
 from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
-from urllib.parse import quote, urlencode
 
-from flask import g, request
+from flask import g
 from jinja2 import Environment
 
 from lab.analysis.metrics import Metric
@@ -16,10 +13,10 @@ from lab.analysis.verdicts import Verdict
 from lab.service.catalog import tolerances
 from lab.service.jobs import reports, submission
 from lab.service.jobs.progress import Queue
-from lab.service.records import ACTIVE, Corpus, Job, Role, utcnow
+from lab.service.records import ACTIVE, Job, Role, utcnow
 from lab.service.results import comparisons
 from lab.service.results.browsing import BIN_EDGES, Bin
-from lab.web import access
+from lab.web import access, addresses
 from lab.web.database import db
 from lab.wording import checks, gaps, timings
 from lab.wording.numbers import count, show, show_change, show_difference, show_timing
@@ -73,19 +70,19 @@ def equip(templates: Environment) -> None:
         NOTHING_CHECKED=checks.NOTHING,
         Role=Role,
         can_be_measured=submission.can_be_measured,
-        here=here,
+        here=addresses.here,
         is_offered=access.is_offered,
         look=look,
         may=access.may,
         metrics_of=tolerances.declared,
-        own_address=own_address,
+        own_address=addresses.own_address,
         show=show,
         show_change=show_change,
         show_difference=show_difference,
         show_timing=show_timing,
         tone_of=tone_of,
         verdict_of=verdict_of,
-        way_back=way_back,
+        way_back=addresses.way_back,
         visitor=access.visitor,
     )
 
@@ -135,34 +132,3 @@ def ago(moment: datetime) -> str:
 
 def diff_mark(line: str) -> str:
     return next((mark for start, mark in _DIFF_MARKS.items() if line.startswith(start)), "")
-
-
-def here(anchor: str | None = None, **changed: object) -> str:
-    """This page's address with some of its query changed. It goes back to page 1 unless told otherwise."""
-    query = {**request.args.to_dict(), "page": None, **changed}
-    return f"?{urlencode({k: v for k, v in query.items() if v})}{f'#{anchor}' if anchor else ''}"
-
-
-def own_address(anchor: str | None = None) -> str:
-    if "own_address" not in g:  # Each row of a list asks for it.
-        g.own_address = request.script_root + quote(request.path) + here(page=request.args.get("page"))
-    return f"{g.own_address}{f'#{anchor}' if anchor else ''}"
-
-
-def way_back() -> str | None:
-    """The list that led to this page. Anyone can write such a link, so only a path in the lab is taken."""
-    back = request.args.get("back", "")
-    return back if re.fullmatch(r"/\w[!-~]*", back) else None
-
-
-def command_for(job: Job, corpus: Corpus, case: str) -> str:
-    """What measures this one case again. The job's page offers the diffs under those file names."""
-    words = ["lab", "compare", "--corpus", corpus.name, "--method", case]
-    words += ["--subject", job.patch.subject.name]
-    for option, revision in (("--rev", job.patch.revision), ("--base", job.baseline.revision)):
-        words += [option, revision] if revision else []
-    words += ["--diff", f"job-{job.id}.diff"] if job.patch.diff_blob else []
-    words += ["--base-diff", f"job-{job.id}-baseline.diff"] if job.baseline.diff_blob else []
-    words += [f"--flag={flag}" for flag in job.patch.flags]
-    words += [f"--base-flag={flag}" for flag in job.baseline.flags]
-    return shlex.join(words)

@@ -107,7 +107,10 @@ def test_changes_are_sorted_searched_paged_and_exported(scripted_lab, admin, che
 
     by_size = "/jobs/1?metric=code_size&order=difference"
     assert cases_in(admin.get(by_size)) == [f"=SUM.m{size}()V" for size in range(1, 51)]
-    assert cases_in(admin.get(f"{by_size}&reverse=1&page=2")) == [f"=SUM.m{n}()V" for n in range(10, 0, -1)]
+    following = html.unescape(
+        re.search(r'href="([^"#]*)[^"]*">Next', admin.get(f"{by_size}&reverse").text)[1]
+    )
+    assert cases_in(admin.get(f"/jobs/1{following}")) == [f"=SUM.m{n}()V" for n in range(10, 0, -1)]
     assert cases_in(admin.get(f"{by_size}&search=M6")) == ["=SUM.m6()V", "=SUM.m60()V"]
     page = admin.get("/jobs/1?search=absent&order=nonsense&page=x")
     assert "No difference matches" in page.words

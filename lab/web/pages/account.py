@@ -1,7 +1,5 @@
 """Signing in and out, passwords and tokens."""
 
-import re
-
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import PasswordField, StringField
@@ -11,13 +9,12 @@ from lab.service.ops import accounts
 from lab.service.records import Role
 from lab.web import access
 from lab.web.access import needs
+from lab.web.addresses import local_path
 from lab.web.database import db
 from lab.web.pages.forms import Form, refusal_shown_in
 from lab.web.posting.questions import confirm
 
 pages = Blueprint("account", __name__)
-
-LOCAL_PATH = re.compile(r"/(?![/\\])\S*")
 
 
 class SignInForm(Form):
@@ -48,8 +45,7 @@ def sign_in() -> ResponseReturnValue:
     if form.validate_on_submit():
         with refusal_shown_in(form):
             access.sign_in(accounts.sign_in(db(), form.text("name"), form.text("password"), _address()))
-            wanted = request.args.get("next", "")
-            return redirect(wanted if LOCAL_PATH.fullmatch(wanted) else url_for("overview.front"))
+            return redirect(local_path("next") or url_for("overview.front"))
     return render_template("account/sign_in.html", form=form)
 
 

@@ -8,9 +8,10 @@ from lab.errors import LabError
 from lab.service.records import AlertState
 from lab.service.triage import alerts
 from lab.web import access
+from lab.web.addresses import page_number
 from lab.web.api.schemas import LONGEST_NOTE
 from lab.web.database import db
-from lab.web.pages.forms import back_to_form, page_number
+from lab.web.pages.forms import back_to_form
 
 pages = Blueprint("alerts", __name__, url_prefix="/alerts")
 

@@ -10,8 +10,8 @@ from lab.service.jobs import lists
 from lab.service.measure import runs
 from lab.service.results import browsing, cases
 from lab.web import downloads
+from lab.web.addresses import is_reversed, page_number, search_text
 from lab.web.database import db
-from lab.web.pages.forms import page_number, search_text
 
 pages = Blueprint("cases", __name__)
 
@@ -56,7 +56,7 @@ def _table(
         places,
         search=search_text(),
         order=request.args.get("order", cases.BY_NAME),
-        reverse="reverse" in request.args,
+        reverse=is_reversed(),
         **({} if is_download else {"page": page_number(), "size": paging.PAGE_SIZE}),
     )
     if is_download:

@@ -146,14 +146,6 @@ def subject_field() -> SelectField:
     )
 
 
-def page_number() -> int:
-    return request.args.get("page", 1, type=int)
-
-
-def search_text() -> str:
-    return request.args.get("search", "").strip()
-
-
 def _object_of(text: str) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
         if isinstance(found := json.loads(text), dict):

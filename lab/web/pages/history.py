@@ -6,8 +6,8 @@ from lab.errors import NotFound
 from lab.service import paging
 from lab.service.results import history
 from lab.web import charts, downloads
+from lab.web.addresses import page_number
 from lab.web.database import db
-from lab.web.pages.forms import page_number
 
 pages = Blueprint("history", __name__)
 

@@ -16,8 +16,9 @@ from lab.subjects.kinds.kind import HEAD
 from lab.subjects.source.diffs import MAX_DIFF_BYTES
 from lab.web import access
 from lab.web.access import needs
+from lab.web.addresses import page_number, search_text
 from lab.web.database import db
-from lab.web.pages.forms import Checkboxes, Form, corpus_choices, page_number, refusal_shown_in, subject_field
+from lab.web.pages.forms import Checkboxes, Form, corpus_choices, refusal_shown_in, subject_field
 from lab.wording.numbers import count
 
 pages = Blueprint("jobs", __name__, url_prefix="/jobs")
@@ -61,7 +62,7 @@ class JobForm(Form):
 
 @pages.get("")
 def index() -> str:
-    text, number = request.args.get("search", "").strip(), page_number()
+    text, number = search_text(), page_number()
     page = lists.search(db(), text, page=number) if text else lists.recent(db(), page=number)
     return render_template("jobs.html", page=page)
 

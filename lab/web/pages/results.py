@@ -1,5 +1,7 @@
 """What a job found: its progress, then its comparison, and each case in full."""
 
+import shlex
+
 from flask import Blueprint, Response, render_template, request
 
 from lab.analysis.gaps import GapKind
@@ -10,16 +12,16 @@ from lab.service import paging
 from lab.service.catalog import patches, tolerances
 from lab.service.jobs import lists, reports
 from lab.service.nightly import bisections, nights
-from lab.service.records import ACTIVE, Comparison
+from lab.service.records import ACTIVE, Comparison, Corpus, Job
 from lab.service.results import browsing, cases, comparisons, history, shrinks
 from lab.service.results.browsing import Order
 from lab.service.triage import alerts
 from lab.web import charts, downloads
+from lab.web.addresses import is_reversed, page_number, search_text
 from lab.web.breakdowns import Program
 from lab.web.causes import Cause
 from lab.web.database import db
-from lab.web.display import command_for, queue, verdict_of
-from lab.web.pages.forms import page_number, search_text
+from lab.web.display import queue, verdict_of
 
 pages = Blueprint("results", __name__, url_prefix="/jobs/<int:job_id>")
 
@@ -77,7 +79,7 @@ def case(job_id: int) -> str:
         base=base,
         candidate=candidate,
         moved=browsing.estimated_changes(comparison, name),
-        command=command_for(job, corpus, name),
+        command=_command_for(job, corpus, name),
         can_be_shrunk=shrinks.is_possible(comparison, base, candidate),
         cause=Cause.ask_for(comparison, base, candidate),
         program=Program.ask_for(comparison, base, candidate),
@@ -146,7 +148,7 @@ def _changes(comparison: Comparison, **which: int) -> paging.Page[Change]:
         metric=request.args.get("metric"),
         search=search_text(),
         order=request.args.get("order", Order.WORST, type=Order),
-        reverse="reverse" in request.args,
+        reverse=is_reversed(),
         **which,
     )
 
@@ -162,3 +164,16 @@ def _focus(summary: Summary) -> MetricSummary | None:
         ),
         default=None,
     )
+
+
+def _command_for(job: Job, corpus: Corpus, case: str) -> str:
+    """What measures this one case again. The job's page offers the diffs under those file names."""
+    words = ["lab", "compare", "--corpus", corpus.name, "--method", case]
+    words += ["--subject", job.patch.subject.name]
+    for option, revision in (("--rev", job.patch.revision), ("--base", job.baseline.revision)):
+        words += [option, revision] if revision else []
+    words += ["--diff", f"job-{job.id}.diff"] if job.patch.diff_blob else []
+    words += ["--base-diff", f"job-{job.id}-baseline.diff"] if job.baseline.diff_blob else []
+    words += [f"--flag={flag}" for flag in job.patch.flags]
+    words += [f"--base-flag={flag}" for flag in job.baseline.flags]
+    return shlex.join(words)

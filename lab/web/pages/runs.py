@@ -8,8 +8,9 @@ from wtforms.validators import InputRequired
 from lab.service.jobs import stored_runs
 from lab.service.results import cases
 from lab.web import access
+from lab.web.addresses import page_number
 from lab.web.database import db
-from lab.web.pages.forms import Form, page_number, refusal_shown_in
+from lab.web.pages.forms import Form, refusal_shown_in
 
 pages = Blueprint("runs", __name__)
 

@@ -5,8 +5,8 @@ from flask import Blueprint, render_template, request
 from lab.service import paging
 from lab.service.jobs import lists
 from lab.service.results import cases
+from lab.web.addresses import page_number
 from lab.web.database import db
-from lab.web.pages.forms import page_number
 
 pages = Blueprint("search", __name__)
 

@@ -8,8 +8,8 @@ from werkzeug import Response
 from lab.service.jobs import lists
 from lab.service.results import browsing, shrinks
 from lab.service.results.shrinks import ShrinkReport, ShrinkRequest
+from lab.web.addresses import way_back
 from lab.web.database import db
-from lab.web.display import way_back
 
 pages = Blueprint("shrinks", __name__, url_prefix="/jobs/<int:job_id>/shrink")
 
