@@ -83,7 +83,9 @@ def password() -> ResponseReturnValue:
             access.sign_in(user)
             flash("Your password is changed, and other browsers are signed out.", "success")
             return redirect(url_for("overview.front"))
-    return render_template("account/password.html", form=form)
+    return render_template(
+        "form_page.html", form=form, heading="Change your password", button="Change password"
+    )
 
 
 @pages.route("/tokens", methods=["GET", "POST"])

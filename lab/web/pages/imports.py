@@ -52,4 +52,4 @@ def new() -> ResponseReturnValue:
             if not is_new:
                 flash("These results were stored before, as this job.", "info")
             return redirect(url_for("results.job", job_id=job.id))
-    return render_template("import.html", form=form)
+    return render_template("form_page.html", form=form, heading="Import results", button="Import")

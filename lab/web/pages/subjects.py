@@ -90,7 +90,7 @@ def new() -> ResponseReturnValue:
                     )
             builds.register(db(), wanted)
             return redirect(url_for(".index"))
-    return render_template("build.html", form=form, heading="Register a build")
+    return render_template("form_page.html", form=form, heading="Register a build", button="Register")
 
 
 @pages.route("/git", methods=["GET", "POST"])
@@ -110,7 +110,9 @@ def new_repository() -> ResponseReturnValue:
             db().commit()  # Reaching the repository is slow.
             repositories.register(db(), wanted)
             return redirect(url_for(".index"))
-    return render_template("build.html", form=form, heading="Register a git repository")
+    return render_template(
+        "form_page.html", form=form, heading="Register a git repository", button="Register"
+    )
 
 
 @pages.post("/<subject>/remove")
