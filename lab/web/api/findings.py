@@ -13,7 +13,7 @@ from lab.errors import NotFound
 from lab.service import paging
 from lab.service.jobs import lists
 from lab.service.jobs.reports import ChangeReport
-from lab.service.records import Alert, AlertState
+from lab.service.records import Alert, AlertState, Comparison
 from lab.service.results import browsing, history
 from lab.service.triage import alerts
 from lab.web import access
@@ -25,6 +25,9 @@ api = APIBlueprint("api_findings", __name__, tag="Findings")
 
 class CorpusQuery(BaseModel):
     corpus: str = Field("", description="By default, the job's corpus with the worst verdict.")
+
+    def comparison(self, job_id: int) -> Comparison:
+        return browsing.comparison_of(lists.find(db(), job_id), self.corpus)
 
 
 class ChangeQuery(CorpusQuery, schemas.PageQuery):
@@ -102,7 +105,7 @@ class AlertPage(schemas.Page[schemas.Alert]):
 @api.output(ChangePage)
 def changes(job_id: int, query: ChangeQuery) -> ChangePage:
     """List every exact difference that a job found in one corpus."""
-    compared = browsing.comparison_of(lists.find(db(), job_id), query.corpus)
+    compared = query.comparison(job_id)
     page = browsing.changes(compared, **query.model_dump(exclude={"corpus"}))
     rows = [ChangeReport(corpus=compared.candidate.corpus.name, **row._asdict()) for row in page.items]
     return ChangePage(items=rows, number=page.number, last=page.last, total=page.total)
@@ -113,8 +116,9 @@ def changes(job_id: int, query: ChangeQuery) -> ChangePage:
 @api.output(UncomparedPage)
 def uncompared(job_id: int, query: UncomparedQuery) -> paging.Page[gaps.Uncompared]:
     """List the cases of one corpus that are on one side only, or fail on both."""
-    compared = browsing.comparison_of(lists.find(db(), job_id), query.corpus)
-    return browsing.uncompared(db(), compared, why=query.why, page=query.page, size=query.size)
+    return browsing.uncompared(
+        db(), query.comparison(job_id), why=query.why, page=query.page, size=query.size
+    )
 
 
 @api.get("/jobs/<int:job_id>/case")
@@ -122,8 +126,7 @@ def uncompared(job_id: int, query: UncomparedQuery) -> paging.Page[gaps.Uncompar
 @api.output(Case)
 def case(job_id: int, query: CaseQuery) -> dict[str, object]:
     """Get one case's results on both sides."""
-    compared = browsing.comparison_of(lists.find(db(), job_id), query.corpus)
-    base, candidate = browsing.both_sides(db(), compared, query.name)
+    base, candidate = browsing.both_sides(db(), query.comparison(job_id), query.name)
     return {"base": base, "candidate": candidate}
 
 

@@ -41,7 +41,7 @@ def recent(query: JobQuery) -> paging.Page[Job]:
 @api.output(Report, status_code=201)
 def submit(wanted: submission.JobRequest) -> Report:
     """Submit a job."""
-    return _committed(submission.submit(db(), wanted, access.user()))
+    return committed_report(submission.submit(db(), wanted, access.user()))
 
 
 @api.get("/jobs/<int:job_id>")
@@ -62,28 +62,28 @@ def diff(job_id: int) -> Diff:
 @api.output(Report)
 def cancel(job_id: int) -> Report:
     """Cancel a job that has not ended."""
-    return _committed(submission.cancel(db(), job_id))
+    return committed_report(submission.cancel(db(), job_id))
 
 
 @api.post("/jobs/<int:job_id>/retry")
 @api.output(Report)
 def retry(job_id: int) -> Report:
     """Queue a failed or cancelled job again."""
-    return _committed(submission.retry(db(), job_id))
+    return committed_report(submission.retry(db(), job_id))
 
 
 @api.post("/jobs/<int:job_id>/afresh")
 @api.output(Report, status_code=201)
 def measure_afresh(job_id: int) -> Report:
     """Submit a job's two sides again as a new job, which uses no stored result."""
-    return _committed(submission.measure_afresh(db(), job_id, access.user()))
+    return committed_report(submission.measure_afresh(db(), job_id, access.user()))
 
 
 @api.post("/jobs/<int:job_id>/bisect")
 @api.output(Report)
 def bisect_job(job_id: int) -> Report:
     """Find the commit behind a job's regression. Its `bisection` then follows the search."""
-    return _committed(bisections.request(db(), job_id))
+    return committed_report(bisections.request(db(), job_id))
 
 
 @api.post("/bisections")
@@ -91,9 +91,9 @@ def bisect_job(job_id: int) -> Report:
 @api.output(Report, status_code=201)
 def bisect(wanted: bisections.BisectRequest) -> Report:
     """Submit a job that compares two commits, and is then bisected."""
-    return _committed(bisections.submit(db(), wanted, access.user()))
+    return committed_report(bisections.submit(db(), wanted, access.user()))
 
 
-def _committed(job: Job) -> Report:
+def committed_report(job: Job) -> Report:
     db().commit()
     return reports.report(db(), job.id)

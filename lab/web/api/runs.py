@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, StrictInt
 
 from lab.errors import NotFound
 from lab.service import paging, records
-from lab.service.jobs import lists, reports, stored_runs
+from lab.service.jobs import stored_runs
 from lab.service.jobs.reports import CorpusInfo, Report
 from lab.service.measure import reproduction
 from lab.service.measure.stages.explaining import Breakdown, Compilation
@@ -16,6 +16,7 @@ from lab.service.results import browsing
 from lab.web import access, downloads
 from lab.web.api import schemas
 from lab.web.api.findings import CaseQuery
+from lab.web.api.jobs import committed_report
 from lab.web.breakdowns import Program
 from lab.web.causes import Cause
 from lab.web.database import db
@@ -89,9 +90,7 @@ def recent(query: schemas.PageQuery) -> paging.Page[records.Run]:
 @api.output(Report, status_code=201)
 def compare(pair: Pair) -> Report:
     """Compare any two finished runs, as a job that raises no alert."""
-    job = stored_runs.compare(db(), pair.base, pair.candidate, access.user())
-    db().commit()
-    return reports.report(db(), job.id)
+    return committed_report(stored_runs.compare(db(), pair.base, pair.candidate, access.user()))
 
 
 @api.get("/runs/<int:run_id>/kit")
@@ -107,7 +106,7 @@ def kit(run_id: int, query: KitQuery) -> Response:
 @api.output(Explanation)
 def explanation(job_id: int, query: ExplanationQuery) -> dict[str, object]:
     """Get a case's IR, code and control-flow graph on both sides. The first request has them made."""
-    compared = browsing.comparison_of(lists.find(db(), job_id), query.corpus)
+    compared = query.comparison(job_id)
     if query.method:
         cause = Program.named(compared, query.name).ask_for_method(query.method, query.compilation)
     else:
@@ -127,6 +126,6 @@ def explanation(job_id: int, query: ExplanationQuery) -> dict[str, object]:
 @api.output(Breakdowns)
 def breakdown(job_id: int, query: CaseQuery) -> dict[str, object]:
     """Get a program's instructions by method, and its allocations and deoptimizations by site."""
-    program = Program.named(browsing.comparison_of(lists.find(db(), job_id), query.corpus), query.name)
+    program = Program.named(query.comparison(job_id), query.name)
     sides = {side.label: side for side in program.sides}
     return {"waiting": program.waiting, "base": sides.get("Baseline"), "candidate": sides.get("Patch")}

@@ -13,6 +13,7 @@ from lab.service.nightly.schedules import ScheduleRequest
 from lab.service.records import Role
 from lab.web.access import needs
 from lab.web.api import schemas
+from lab.web.api.jobs import committed_report
 from lab.web.database import db
 
 api = APIBlueprint("api_schedules", __name__, tag="Schedules")
@@ -67,6 +68,4 @@ def delete(schedule_id: int) -> None:
 @api.output(reports.Report, status_code=201)
 def run(schedule_id: int) -> reports.Report:
     """Run a schedule now, as an extra night."""
-    job = schedules.run_now(db(), schedule_id)
-    db().commit()
-    return reports.report(db(), job.id)
+    return committed_report(schedules.run_now(db(), schedule_id))

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 from lab.service.catalog import builds, repositories
 from lab.service.catalog.builds import BuildInfo, BuildRequest
 from lab.service.catalog.repositories import RepositoryInfo, RepositoryRequest
-from lab.service.jobs import imports, reports
+from lab.service.jobs import imports
 from lab.service.jobs.imports import ImportRequest
 from lab.service.jobs.reports import Report
 from lab.service.measure import fleet
@@ -17,6 +17,7 @@ from lab.subjects import imported
 from lab.web import access
 from lab.web.access import needs
 from lab.web.api import schemas
+from lab.web.api.jobs import committed_report
 from lab.web.database import db
 
 api = APIBlueprint("api_subjects", __name__, tag="Subjects")
@@ -94,5 +95,4 @@ def import_results(upload: ImportUpload) -> ImportReport:
     file = request.files["file"]
     data = file.read(imported.MAX_BYTES + 1)
     job, is_new = imports.store(db(), upload, file.filename or "The file", data, access.user())
-    db().commit()
-    return ImportReport(**dict(reports.report(db(), job.id)), new=is_new)
+    return ImportReport(**dict(committed_report(job)), new=is_new)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from apiflask import APIBlueprint
+from apiflask import APIBlueprint, EmptySchema
 
 from lab.analysis.metrics import Metric
 from lab.service.catalog import corpora, tolerances
@@ -40,9 +40,8 @@ def save(name: str, metric: str, limits: Limits) -> Metric:
 
 @api.delete("/corpora/<name>/tolerances/<metric>")
 @needs(Role.ADMIN)
-@api.output({}, status_code=204)
-def reset(name: str, metric: str) -> str:
+@api.output(EmptySchema, status_code=204)
+def reset(name: str, metric: str) -> None:
     """Go back to the metric's own tolerances."""
     tolerances.save(db(), name, metric, None)
     db().commit()
-    return ""
