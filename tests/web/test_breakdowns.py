@@ -1,6 +1,5 @@
 """A program's page and the inlining tree, with the real compiler."""
 
-import html
 import re
 import zipfile
 
@@ -13,6 +12,7 @@ from lab.subjects.protocol.messages import Call
 from lab.web.inlining import Tree
 from tests.compiler.sessions import needs_x86
 from tests.scripted.fixtures import ScriptedLab, only_sqlite, write_jar
+from tests.web.markup import links
 
 PROGRAM = "programs/Resources"
 PAGE = f"/jobs/1/case?name={PROGRAM}"
@@ -40,7 +40,7 @@ def first_row(page, panel):
 
 
 def link_in(row):
-    return html.unescape(re.search(r'href="(.*?)"', row)[1])
+    return links(row)[0]
 
 
 @needs_x86

@@ -1,9 +1,7 @@
 """Any case, job, commit or history can be reached without typing its address."""
 
 import csv
-import html
 import io
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -16,21 +14,9 @@ from lab.store.models import Comparison, Role
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
 from tests.subjects.imported.files import lnt2
 from tests.web.browsing import button, link, says
+from tests.web.markup import cases_in, links, section
 
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
-
-
-def section(page, name):
-    return page.text.partition(f'id="{name}"')[2].partition("</section>")[0]
-
-
-def cases_in(page):
-    cells = re.findall("<code>(.*?)</code>", section(page, "cases"))
-    return [html.unescape(re.sub("<[^>]*>", "", cell)) for cell in cells]
-
-
-def links(markup):
-    return [html.unescape(it) for it in re.findall('<a [^>]*href="([^"]*)"', markup)]
 
 
 def send(admin, subject, rev, **sizes):

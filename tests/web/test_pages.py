@@ -14,28 +14,10 @@ from lab.service.jobs import submission
 from lab.service.ops import demo
 from lab.store.models import Blob, Job, Role
 from tests.scripted.fixtures import CASES, only_sqlite, write_jar
+from tests.web.markup import cases_in, crawl
 
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def cases_in(page):
-    table = page.text.partition('id="changes"')[2].partition("</section>")[0]
-    return [html.unescape(re.sub("<[^>]*>", "", cell)) for cell in re.findall("<code>(.*?)</code>", table)]
-
-
-def crawl(browser):
-    """Follow every link within the lab, once for each path and set of query keys."""
-    pages, seen, waiting = [], set(), ["/"]
-    while waiting:
-        url = waiting.pop()
-        if (shape := re.sub(r"=[^&]*", "", url)) not in seen:
-            seen.add(shape)
-            pages.append(page := browser.get(url))
-            assert page.status_code == 200, url
-            for link in re.findall(r'<a [^>]*href="([/?][^"#]*)', page.text):
-                waiting.append(html.unescape(page.request.path + link if link[0] == "?" else link))
-    return pages
 
 
 def test_every_link_leads_somewhere_and_text_stays_text(scripted_lab, admin, checkout, tmp_path):

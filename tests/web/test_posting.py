@@ -22,7 +22,7 @@ from lab.settings import settings
 from lab.store.models import AlertState, Base, Role
 from lab.web.posting import drafts
 from tests.scripted.fixtures import only_sqlite
-from tests.web.test_pages import crawl
+from tests.web.markup import crawl
 
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
 PASSWORD = "correct horse"
