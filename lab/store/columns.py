@@ -3,12 +3,11 @@
 import json
 import re
 import zlib
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-import orjson
-from pydantic_core import to_json
+import msgspec
+from isal import isal_zlib  # It unpacks quicker than zlib, which packs tighter.
 from sqlalchemy import DateTime, Dialect, LargeBinary, Text, TypeDecorator
 
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(?P<lone>\\ud[89a-f]..)")
@@ -19,23 +18,24 @@ def utcnow() -> datetime:
 
 
 def pack(value: object) -> bytes:
-    with suppress(ValueError):  # The quick encoder refuses a lone surrogate, and lets a NaN pass.
-        if b"NaN" not in (text := to_json(value)) and b"Infinity" not in text:
-            return zlib.compress(text)
     return zlib.compress(json.dumps(value, separators=(",", ":"), allow_nan=False).encode())
 
 
-def unpack(data: bytes) -> Any:
-    return read_json(zlib.decompress(data))
+def unpack(data: bytes, shape: Any = Any) -> Any:
+    return read_json(isal_zlib.decompress(data), shape)
 
 
-def read_json(data: bytes | str) -> Any:
-    """A lone surrogate comes back as an escape, since no page, terminal or URL could encode it."""
+def read_json(data: bytes | str, shape: Any = Any) -> Any:
+    """As the type `shape`. What that does not name is skipped, at little cost.
+
+    A lone surrogate comes back as an escape, since no page, terminal or URL could encode it.
+    """
     try:
-        return orjson.loads(data)
-    except orjson.JSONDecodeError:  # It refuses those, and infinity.
+        return msgspec.json.decode(data, type=shape, strict=False)
+    except msgspec.DecodeError:  # Python writes those, and infinity, and no quick reader takes both.
         text = data if isinstance(data, str) else data.decode()
-        return json.loads(_ESCAPE.sub(lambda found: f"\\{found[0]}" if found["lone"] else found[0], text))
+        escaped = _ESCAPE.sub(lambda found: f"\\{found[0]}" if found["lone"] else found[0], text)
+        return msgspec.convert(json.loads(escaped), shape, strict=False)
 
 
 class Instant(TypeDecorator[datetime]):

@@ -1,44 +1,45 @@
-"""Keeps the large values that a process has lately unpacked, for a reader who sorts, searches or turns pages.
+"""Keeps the large values that a process has lately read, for a reader who sorts, searches or turns pages.
 
-A value is known by its packed bytes, which are read from the database each time. So none can be out of date.
+Readers share a value, so none may change it.
 """
 
-import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
+from operator import itemgetter
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from pydantic_core import from_json
+from cachetools import LRUCache, cachedmethod
+from isal import isal_zlib
 from sqlalchemy import Dialect
 
 from lab.store.columns import Packed, read_json
 
+T = TypeVar("T")
+
+_LOCK = Lock()
+_BYTES_A_NAME, _BYTES_A_KEY = 30, 10_000  # What an index of cases counts as.
+
 
 class Recent:
     def __init__(self) -> None:
-        self._values: dict[bytes, tuple[Any, int]] = {}  # With their sizes, least recently used first.
-        self._room = 0
-        self._lock = Lock()
+        self.reset(0)
 
     def reset(self, room: int) -> None:
-        """`room` is in bytes of JSON, whose objects take about five times as much. At first there is none."""
-        with self._lock:
-            self._values, self._room = {}, room
+        """`room` is in bytes of JSON, whose objects take about five times as much."""
+        self._values = LRUCache[Hashable, tuple[Any, int]](room, getsizeof=itemgetter(1))
 
-    def unpack(self, data: bytes, read: Callable[[bytes], Any] = read_json) -> Any:
-        """Others get the same value, so it must not be changed."""
-        with self._lock:
-            if data in self._values:
-                self._values[data] = self._values.pop(data)
-                return self._values[data][0]
-        value = read(text := zlib.decompress(data))
-        with self._lock:
-            if data not in self._values:
-                self._values[data] = value, len(text)
-                self._room -= len(text)
-            while self._room < 0:
-                self._room += self._values.pop(next(iter(self._values)))[1]
-        return value
+    def unpack(self, data: bytes) -> Any:
+        """The packed bytes are the key, so the value cannot be out of date."""
+        return self._sized(data, lambda: (read_json(text := isal_zlib.decompress(data)), len(text)))[0]
+
+    def by_case(self, key: Hashable, read: Callable[[], Mapping[str, T]]) -> Mapping[str, T]:
+        """`key` must change whenever what is read does."""
+        kept = self._sized(key, lambda: (found := read(), _BYTES_A_KEY + _BYTES_A_NAME * len(found)))
+        return cast("Mapping[str, T]", kept[0])
+
+    @cachedmethod(lambda self: self._values, key=lambda _, key, read: key, lock=lambda _: _LOCK)
+    def _sized(self, key: Hashable, read: Callable[[], tuple[Any, int]]) -> tuple[Any, int]:
+        return read()
 
 
 recent = Recent()
@@ -50,12 +51,4 @@ class Browsed(Packed):
     cache_ok = True
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
-        return None if value is None else recent.unpack(value, _read_rows)
-
-
-def _read_rows(text: bytes) -> Any:
-    """Equal words become one object, which makes a pass over 100,000 rows much quicker."""
-    try:
-        return from_json(text)
-    except ValueError:  # A lone surrogate.
-        return read_json(text)
+        return None if value is None else recent.unpack(value)

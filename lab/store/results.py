@@ -8,15 +8,16 @@ compresses well and lets a new metric in without a migration.
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence, Set
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence, Set
+from functools import lru_cache
 from itertools import chain, groupby, repeat, starmap
 from operator import attrgetter, itemgetter
-from typing import Any
+from typing import Any, TypedDict
 
-from sqlalchemy import BigInteger, LargeBinary, Row, func, insert, literal, select, type_coerce
+from sqlalchemy import BigInteger, LargeBinary, Row, exists, func, insert, literal, select, type_coerce
 from sqlalchemy.orm import Session
 
-from lab.analysis.cases import CaseResult, found_among
+from lab.analysis.cases import CaseResult
 from lab.store import blobs
 from lab.store.columns import pack, unpack
 from lab.store.models import Blob, ResultPage, Run
@@ -26,6 +27,10 @@ _CASES_A_PAGE = 256
 _TO_FILL_A_PAGE = 4  # With that many cases for each page, hardly a page has none.
 _PACKED = type_coerce(ResultPage.columns, LargeBinary)
 _NAME = itemgetter(0)
+
+
+class _Statuses(TypedDict):
+    status: list[str]
 
 
 def save(session: Session, run: Run, results: Collection[CaseResult]) -> None:
@@ -55,21 +60,31 @@ def each(session: Session, run_id: int, only: Set[str] | None = None) -> Iterato
     return (result for cases, columns in pages for result in _results(cases, columns, only))
 
 
+def stamp(session: Session, run_ids: Iterable[int]) -> Hashable:
+    """A key for those runs' results. They never change, but they expire, and an id may be used again."""
+    stored = select(Run.id, Run.created_at).where(
+        Run.id.in_(run_ids), exists().where(ResultPage.run_id == Run.id)
+    )
+    return frozenset(map(tuple, session.execute(stored)))
+
+
 def field(
     session: Session, run_id: int, metric: str | None, cases: Collection[str]
 ) -> Iterator[tuple[str, Any]]:
     """A metric, or with None the status, of those cases and of some others. None stands for no value."""
 
     def of_page(identities: bytes, columns: bytes) -> Iterator[tuple[str, Any]]:
-        page = recent.unpack(columns)
-        column = page["status"] if metric is None else page["metrics"].get(metric, repeat(None))
+        if metric is None:
+            column = unpack(columns, _Statuses)["status"]
+        else:
+            column = _metrics(columns, (metric,)).get(metric, repeat(None))
         return zip(map(_NAME, recent.unpack(identities)), column, strict=False)
 
     return chain.from_iterable(starmap(of_page, _pages(session, run_id, cases)))
 
 
-def names(session: Session, run_ids: Iterable[int], search: str = "") -> dict[str, int]:
-    """Each case of those runs that is found, with the newest of them that has it. No result is unpacked."""
+def names(session: Session, run_ids: Iterable[int]) -> dict[str, int]:
+    """Each case of those runs, with the newest of them that has it. No result is unpacked."""
     newest = (
         select(ResultPage.cases_blob, func.max(ResultPage.run_id).label("run_id"))
         .where(ResultPage.run_id.in_(run_ids))
@@ -79,7 +94,7 @@ def names(session: Session, run_ids: Iterable[int], search: str = "") -> dict[st
     pages = select(Blob.data, newest.c.run_id).join(newest, Blob.digest == newest.c.cases_blob)
     found: dict[str, int] = {}
     for data, run_id in sorted(session.execute(pages), key=itemgetter(1)):
-        found.update(zip(found_among([*map(_NAME, recent.unpack(data))], search), repeat(run_id)))
+        found.update(zip(map(_NAME, recent.unpack(data)), repeat(run_id)))
     return found
 
 
@@ -100,7 +115,7 @@ def load_case(session: Session, case: str, run_ids: Iterable[int]) -> dict[int, 
 
 
 def load_values(
-    session: Session, run_ids: Iterable[int], metrics: Iterable[str]
+    session: Session, run_ids: Iterable[int], metrics: Collection[str]
 ) -> dict[str, dict[str, list[float]]]:
     """By metric and case, its values in those runs, newest first. Far quicker than to `load` each."""
     query = select(ResultPage.run_id, ResultPage.cases_blob, _PACKED).where(ResultPage.run_id.in_(run_ids))
@@ -113,7 +128,7 @@ def load_values(
             pages = growing[cases_blob] = before.get(cases_blob, [])
             if not pages:
                 streaks.append((cases_blob, pages))
-            pages.append(unpack(columns)["metrics"])
+            pages.append(_metrics(columns, (*metrics,)))
     identities = blobs.read_all(session, (cases_blob for cases_blob, _ in streaks))
     found: dict[str, dict[str, list[float]]] = {metric: defaultdict(list) for metric in metrics}
     for cases_blob, pages in streaks:
@@ -139,6 +154,18 @@ def _columns(page: Sequence[CaseResult]) -> dict[str, Any]:
         "samples": {row: result.samples for row, result in enumerate(page) if result.samples},
         "program_hash": {row: result.program_hash for row, result in enumerate(page) if result.program_hash},
     }
+
+
+def _metrics(columns: bytes, names: tuple[str, ...]) -> dict[str, list[float | None]]:
+    """Those that the page has."""
+    found: dict[str, list[float | None]] = unpack(columns, _with_only(names))["metrics"]
+    return found
+
+
+@lru_cache
+def _with_only(metrics: tuple[str, ...]) -> object:
+    typed_dict: Any = TypedDict  # To mypy it is syntax, which takes no variables.
+    return typed_dict("Page", {"metrics": typed_dict("Metrics", dict.fromkeys(metrics, list), total=False)})
 
 
 def _pages(session: Session, run_id: int, cases: Collection[str] | None) -> Sequence[Row[bytes, bytes]]:

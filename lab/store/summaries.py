@@ -1,20 +1,20 @@
 """A comparison's summary, to and from the JSON in which it is stored."""
 
-from pydantic import TypeAdapter
+import msgspec
 
 from lab.analysis.summary import Change, Summary
+from lab.store.columns import read_json
 from lab.store.models import Comparison
-
-_SUMMARY = TypeAdapter(Summary)
 
 
 def read(comparison: Comparison) -> Summary:
     """Of one whose runs are done."""
-    return parse(comparison.summary)
+    return msgspec.convert(comparison.summary, Summary, strict=False)
 
 
-def parse(stored: object) -> Summary:
-    return _SUMMARY.validate_python(stored)
+def parse(text: str) -> Summary:
+    summary: Summary = read_json(text, Summary)
+    return summary
 
 
 def changes(comparison: Comparison) -> list[Change]:
@@ -23,4 +23,5 @@ def changes(comparison: Comparison) -> list[Change]:
 
 
 def write(comparison: Comparison, summary: Summary) -> None:
-    comparison.verdict, comparison.summary = summary.verdict, _SUMMARY.dump_python(summary, mode="json")
+    comparison.verdict = summary.verdict
+    comparison.summary = msgspec.to_builtins(summary, enc_hook=float)  # The hook is for NumPy's floats.

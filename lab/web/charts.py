@@ -7,7 +7,7 @@ from math import isclose
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-import orjson
+import msgspec
 from flask import url_for
 
 from lab.analysis.cases import CaseResult
@@ -85,7 +85,9 @@ class Chart:
     @property
     def json(self) -> str:
         points = [self._point(i) for i in range(len(self.points))]
-        return orjson.dumps({"unit": self.metric.unit, "fromZero": self.from_zero, "points": points}).decode()
+        return msgspec.json.encode(
+            {"unit": self.metric.unit, "fromZero": self.from_zero, "points": points}
+        ).decode()
 
     @cached_property
     def _shifts(self) -> dict[int, Shift]:

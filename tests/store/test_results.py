@@ -1,14 +1,11 @@
 import random
 
-import pytest
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 
 from lab.analysis.cases import CaseResult
 from lab.store import results
-from lab.store.columns import pack, unpack
 from lab.store.database import get, transaction
 from lab.store.models import Blob, ResultPage, Run
-from lab.store.recent import Recent
 
 
 def night(seed, size=2000):
@@ -66,18 +63,13 @@ def test_values_are_lent_newest_first_while_cases_come_and_go(scripted_lab):
     assert (lent["a"], lent["b"], lent["idle"]) == ([4, 3, 2, 1], [3], [])
 
 
-def test_what_was_unpacked_longest_ago_makes_room():
-    a, b, c = (pack([letter * 6]) for letter in "abc")  # Each has ten bytes of JSON.
-    recent = Recent()
-    assert recent.unpack(a) is not recent.unpack(a)
-    recent.reset(20)
-    first, second = recent.unpack(a), recent.unpack(b)
-    assert recent.unpack(a) is first
-    assert recent.unpack(c) == ["cccccc"]
-    assert (recent.unpack(a) is first, recent.unpack(b) is second) == (True, False)
-
-
-def test_packing_keeps_odd_text_and_refuses_what_is_no_number():
-    assert unpack(pack({"NaN é": ["\ud800", 2**63, 1e-7]})) == {"NaN é": ["\\ud800", 2**63, 1e-7]}
-    with pytest.raises(ValueError, match="Out of range"):
-        pack([float("nan")])
+def test_a_stamp_changes_when_results_come_or_expire(scripted_lab):
+    scripted_lab.submit(flags=["-XX:Rounds=2"])
+    with transaction() as session:
+        stamps = [results.stamp(session, [1, 2])]
+        for run in (1, 2):
+            results.save(session, get(session, Run, run), [CaseResult("a")])
+            stamps.append(results.stamp(session, [1, 2]))
+        assert len({*stamps}) == 3
+        session.execute(delete(ResultPage).filter_by(run_id=2))
+        assert results.stamp(session, [2, 1]) == stamps[1]

@@ -115,6 +115,23 @@ def test_imports_come_by_a_form_and_push_no_history_off_the_front_page(scripted_
 
 
 @only_sqlite
+def test_a_history_is_sorted_by_each_cases_newest_value_as_it_grows(admin):
+    def listed(query):
+        return cases_in(admin.get(f"/history/cc/imported/cases?order={query}"))
+
+    send(admin, "cc", "1", a=3, b=2, gone=5)
+    assert listed("code_size") == ["b", "a", "gone"]
+    send(admin, "cc", "2", a=1, b=9, tied=9)
+    assert listed("code_size") == ["a", "gone", "b", "tied"]
+    assert listed("code_size&reverse=1") == ["b", "tied", "gone", "a"]
+    failing = lnt2({"name": "b", "compile_status": 1}, {"name": "tied", "compile_time": 1})
+    admin.submit("/import", subject="cc", rev="3", file=(io.BytesIO(failing), "report.json"))
+    assert listed("code_size&reverse=1") == ["gone", "a", "b", "tied"]
+    assert listed("status") == ["b", "a", "gone", "tied"]
+    assert listed("status&reverse=1") == ["a", "gone", "tied", "b"]
+
+
+@only_sqlite
 def test_a_run_that_no_job_points_to_is_listed_too(scripted_lab, admin):
     scripted_lab.compare(flags=[NO_PRUNING], method="*.small")
     scripted_lab.call(

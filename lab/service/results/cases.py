@@ -2,10 +2,11 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
-from itertools import filterfalse
+from itertools import repeat
 from math import inf
+from operator import itemgetter, neg
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, func, select
@@ -19,6 +20,7 @@ from lab.service.measure import runs
 from lab.service.results import comparisons, history
 from lab.store import results
 from lab.store.models import Comparison, Corpus, Job, JobKind, Run
+from lab.store.recent import recent
 
 NEWEST_RUNS = 100  # Of a corpus. A case that none of them has is found in its own run or history.
 BY_NAME, BY_STATUS = "case", "status"
@@ -47,6 +49,7 @@ class Table:
 class Places(NamedTuple):
     runs: Mapping[str, int | None]  # By case, the newest run that has it.
     jobs: Mapping[int, int | None]  # By run, a job that shows it. Retrying a job can leave a run with none.
+    stamp: Hashable  # Of the results of those runs.
 
     def job_of(self, case: str) -> int | None:
         return self.jobs.get(self.runs[case] or 0)
@@ -70,10 +73,9 @@ def of_corpus(session: Session, corpus: Corpus) -> Places:
 def search(session: Session, text: str, *, page: int = 1, size: int = paging.PAGE_SIZE) -> paging.Page[Hit]:
     """In every corpus, and its earlier versions too."""
     places = {
-        it.name: _with_unmeasured(session, it, _compared(it.name), text)
-        for it in corpora.newest_versions(session)
+        it.name: _with_unmeasured(session, it, _compared(it.name)) for it in corpora.newest_versions(session)
     }
-    named = [(case, corpus) for corpus, its in places.items() for case in its.runs]
+    named = [(case, corpus) for corpus, its in places.items() for case in found_among(its.runs, text)]
     found = paging.of_sorted(named, page, size)
     return found.holding([Hit(case, corpus, places[corpus].job_of(case)) for case, corpus in found.items])
 
@@ -84,9 +86,11 @@ def without_difference(
     """The first of the cases that a search of the differences would have found, had they moved."""
     if not (text and comparison.has_changes):
         return paging.of_list([], 1, paging.PAGE_SIZE)
-    unmoved = results.names(session, [comparison.base_id, comparison.candidate_id], text)
-    for row in comparisons.stored_changes(comparison, metric):
-        unmoved.pop(row[comparisons.CASE], None)
+    sides = _places(session, dict.fromkeys([comparison.base_id, comparison.candidate_id]))
+    unmoved = {*found_among(sides.runs, text)}
+    unmoved.difference_update(
+        map(itemgetter(comparisons.CASE), comparisons.stored_changes(comparison, metric))
+    )
     return paging.of_sorted(unmoved, 1, paging.PAGE_SIZE)
 
 
@@ -105,7 +109,8 @@ def table(
     if order == BY_NAME:
         shown = paging.of_sorted(names, page, size, reverse=reverse)
     else:
-        shown = paging.of_sorted(names, page, size, key=_key(session, places, names, order, reverse))
+        ranked = paging.of_sorted(_ranked(session, places, names, order, reverse), page, size)
+        shown = ranked.holding([case for _, case in ranked.items])
     rows, metrics = dict[str, Row](), dict[str, Metric]()
     for run_id, cases in _by_run(places, shown.items).items():
         run = session.get_one(Run, run_id)
@@ -144,22 +149,20 @@ def _compared(corpus: str) -> Select[int, int]:
     )
 
 
-def _with_unmeasured(
-    session: Session, corpus: Corpus, compared: Select[int, int], search: str = ""
-) -> Places:
+def _with_unmeasured(session: Session, corpus: Corpus, compared: Select[int, int]) -> Places:
     asked_for = compared.join(Comparison.job).where(Job.kind.not_in((JobKind.STEP, JobKind.RUNS)))
-    measured = _places(session, dict(iter(session.execute(asked_for.limit(NEWEST_RUNS)))), search)
+    measured = _places(session, dict(iter(session.execute(asked_for.limit(NEWEST_RUNS)))))
     # A corpus of files names its files, and its runs name the functions in them.
     if corpus.is_files and measured.jobs:
         return measured
-    unmeasured = dict.fromkeys(
-        filterfalse(measured.runs.__contains__, found_among(corpus.case_names, search))
-    )
-    return measured._replace(runs={**measured.runs, **unmeasured}) if unmeasured else measured
+    key = measured.stamp, corpus.id, corpus.created_at
+    every = recent.by_case(key, lambda: {**dict.fromkeys(corpus.case_names), **measured.runs})
+    return measured._replace(runs=every)
 
 
-def _places(session: Session, jobs: Mapping[int, int | None], search: str = "") -> Places:
-    return Places(results.names(session, jobs, search), jobs)
+def _places(session: Session, jobs: Mapping[int, int | None]) -> Places:
+    stamp = results.stamp(session, jobs)
+    return Places(recent.by_case(stamp, lambda: results.names(session, jobs)), jobs, stamp)
 
 
 def _by_run(places: Places, names: Collection[str]) -> dict[int, Collection[str]]:
@@ -172,14 +175,20 @@ def _by_run(places: Places, names: Collection[str]) -> dict[int, Collection[str]
     return {run_id: cases[run_id] for run_id in sorted(filter(None, cases))}
 
 
-def _key(
+def _ranked(
     session: Session, places: Places, names: Collection[str], order: str, reverse: bool
-) -> Callable[[str], tuple[float, str]]:
+) -> list[tuple[float, str]]:
+    ranks = recent.by_case((places.stamp, order), lambda: _ranks(session, places, order))
+    numbers = map(ranks.get, names, repeat(-inf if reverse else inf))
+    return [*zip(map(neg, numbers) if reverse else numbers, names, strict=True)]
+
+
+def _ranks(session: Session, places: Places, order: str) -> dict[str, float]:
+    """The number that each case is sorted by, if it has one."""
     values: dict[str, Any] = {}
-    for run_id, cases in _by_run(places, names).items():
+    for run_id, cases in _by_run(places, places.runs).items():
         values.update(results.field(session, run_id, None if order == BY_STATUS else order, cases))
     if order == BY_STATUS:
-        ranks = {status: rank for rank, status in enumerate(sorted({*values.values()}, reverse=reverse))}
-        return lambda case: (ranks.get(values.get(case), inf), case)
-    sign = -1 if reverse else 1
-    return lambda case: (inf if (value := values.get(case)) is None else sign * value, case)
+        ranks = {status: rank for rank, status in enumerate(sorted({*values.values()}))}
+        return {case: ranks[status] for case, status in values.items()}
+    return {case: value for case, value in values.items() if value is not None}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from sqlalchemy import select
+from sqlalchemy import Text, cast, select
 from sqlalchemy.orm import Session
 
 from lab.analysis.cases import CaseResult
@@ -15,6 +15,7 @@ from lab.analysis.summary import Summary
 from lab.analysis.verdicts import Verdict
 from lab.service.catalog import tolerances
 from lab.store import results, summaries
+from lab.store.columns import read_json
 from lab.store.models import ACTIVE, Comparison, Corpus, Job, JobKind, Patch, Run, Status
 
 DEMO = "demo"
@@ -40,7 +41,7 @@ class Point:
     metrics: dict[str, Metric]
     cpu: str | None
     base_run_id: int
-    stored_summary: object
+    stored_summary: str  # Few readers need it, so it is parsed late.
 
     @cached_property
     def summary(self) -> Summary:
@@ -109,8 +110,10 @@ def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POIN
     newest = session.execute(  # As records, 400 points would take four times as long.
         select(
             *(Comparison.id, Comparison.job_id, Comparison.base_id, Comparison.candidate_id),
-            *(Comparison.verdict, Comparison.summary, Job.created_at, Job.title),
-            *(Patch.version, Patch.diff_blob, Patch.flags, Run.totals, Run.cpu, Run.metrics),
+            *(Comparison.verdict, Job.created_at, Job.title),
+            cast(Comparison.summary, Text).label("summary"),
+            *(Patch.version, Patch.diff_blob, Patch.flags, Run.totals, Run.cpu),
+            cast(Run.metrics, Text).label("metrics"),
             Corpus.version.label("corpus_version"),
         )
         .join(Comparison.job)
@@ -121,6 +124,7 @@ def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POIN
         .order_by(*NEWEST_FIRST)
         .limit(limit)
     ).all()
+    declared = {text: tolerances.parse(read_json(text or "null")) for text in {it.metrics for it in newest}}
     return [
         Point(
             job_id=each.job_id,
@@ -135,7 +139,7 @@ def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POIN
             cpu=each.cpu,
             base_run_id=each.base_id,
             stored_summary=each.summary,
-            metrics=tolerances.parse(each.metrics),
+            metrics=declared[each.metrics],
         )
         for each in reversed(newest)
     ]
