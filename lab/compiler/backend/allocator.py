@@ -8,7 +8,7 @@ them agree.
 
 from lab.compiler.backend.liveness import NEVER, Liveness
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi, Place
-from lab.compiler.backend.spills import Shuffle, insert_copies
+from lab.compiler.backend.spills import Move, Shuffle, insert_copies
 from lab.compiler.backend.x86.control import ALL_REGISTERS
 from lab.compiler.backend.x86.moves import MachConstant
 from lab.compiler.ir.node import Block
@@ -46,7 +46,7 @@ class _Allocator:
     def __init__(self, mach: MachGraph) -> None:
         self.mach = mach
         self.liveness = Liveness(mach)
-        self.spilled: dict[MachNode, None] = {}
+        self.spilled: set[MachNode] = set()
         self.at_start: dict[Block, dict[MachNode, int]] = {}
         self.at_end: dict[Block, dict[MachNode, int]] = {}
         self.wishes: dict[MachNode, int] = {}
@@ -60,12 +60,15 @@ class _Allocator:
         self.at_start[block] = self.registers.copy()
         nodes, live_out = self.mach.code[block.index], self.liveness.live_out[block.index]
         last_user = {value: node for node in nodes for value in node.inputs}
+        dying_at: dict[MachNode, list[MachNode]] = {}
+        for value, node in last_user.items():
+            if value not in live_out:
+                dying_at.setdefault(node, []).append(value)
         self.code = self.mach.code[block.index] = []
         for node in nodes:
             self.point += 1
-            dying = [value for value in node.inputs if last_user[value] is node and value not in live_out]
-            self._instruction(node, dying)
-            if node not in last_user and node not in live_out:
+            self._instruction(node, dying_at.get(node, []))
+            if node in self.registers and node not in last_user and node not in live_out:
                 self._release(node)
         self.at_end[block] = self.registers
 
@@ -74,14 +77,16 @@ class _Allocator:
             return
         self.registers, wanted = self.at_end[block], self.at_start[block.successors[0]]
         incoming = dict(self.mach.phi_inputs(block))
-        shuffle = Shuffle()
+        moves: list[Move] = []
         for value, register in wanted.items():
-            shuffle.add(value.kind, register, self._place(incoming.get(value, value)))
+            if (source := self._place(incoming.get(value, value))) != register:
+                moves.append((value.kind, register, source))
         for phi, value in incoming.items():
             if phi not in wanted:
-                self.spilled[phi] = None
-                shuffle.add(phi.kind, phi, self._place(value))
-        self.mach.code[block.index].append(shuffle)
+                self.spilled.add(phi)
+                moves.append((phi.kind, phi, self._place(value)))
+        if moves:
+            self.mach.code[block.index].append(Shuffle(moves))
 
     def _enter(self, block: Block) -> None:
         self.registers, self.holders = {}, {}
@@ -95,7 +100,11 @@ class _Allocator:
             # Kept through a loop that does not need it, a value might be reloaded on every trip.
             if value in live_in and (not is_crowded or self.liveness.is_needed_in_loop(value, block)):
                 self._bind(value, register)
-        homeless = []
+        if self.mach.phis[block.index]:
+            self._place_phis(block, primary)
+
+    def _place_phis(self, block: Block, primary: Block) -> None:
+        inherited, homeless = self.at_end[primary], []
         for phi, value in self.mach.phi_inputs(primary):
             if value in inherited and inherited[value] not in self.holders:
                 self._bind(phi, inherited[value])
@@ -122,52 +131,55 @@ class _Allocator:
         )
 
     def _instruction(self, node: MachNode, dying: list[MachNode]) -> None:
-        reserved = node.clobbers
-        for register in node.fixed_inputs.values():
-            reserved |= 1 << register
-        if node.fixed_output is not None:
-            reserved |= 1 << node.fixed_output
-        self._load_operands(node, reserved)
+        fixed_output, operand_count = node.fixed_output, node.operand_count
+        reserved = node.clobbers if fixed_output is None else node.clobbers | 1 << fixed_output
+        if node.fixed_inputs:
+            for register in node.fixed_inputs.values():
+                reserved |= 1 << register
+        if operand_count:
+            self._load_operands(node, reserved)
         if reserved:
             self._clear_reserved(node, reserved, dying)
-        if len(node.inputs) > node.operand_count:
-            node.debug_places = [*map(self._place, node.inputs[node.operand_count :])]
+        if len(node.inputs) > operand_count:
+            node.debug_places = [*map(self._place, node.inputs[operand_count:])]
         for value in dying:
             self._release(value)
         if node.kind != "V":
-            node.out = (
-                self._result_register(node, reserved) if node.fixed_output is None else node.fixed_output
-            )
-            self._bind(node, node.out)
+            node.out = out = self._result_register(node, reserved) if fixed_output is None else fixed_output
+            self._bind(node, out)
             for use in node.uses:
                 if type(use) is MachPhi:
-                    self.wishes.setdefault(use, node.out)
+                    self.wishes.setdefault(use, out)
         self.code.append(node)
 
     def _load_operands(self, node: MachNode, reserved: int) -> None:
-        operands = node.inputs[: node.operand_count]
+        operands, fixed = node.inputs[: node.operand_count], node.fixed_inputs
         for index, value in enumerate(operands):
-            register = node.fixed_inputs.get(index)
+            register = fixed.get(index) if fixed else None
             if register is None:
                 register = self.registers.get(value)
                 if register is None or reserved >> register & 1:
-                    in_use = sum(
-                        {1 << self.registers[other] for other in operands if other in self.registers}
-                    )
-                    source, register = self._place(value), self._any_register(value, reserved | in_use)
-                    self.code.append(Shuffle().add(value.kind, register, source))
-                    self._release(value)
-                    self._bind(value, register)
+                    register = self._load(value, reserved, operands)
             node.registers.append(register)
+
+    def _load(self, value: MachNode, avoid: int, operands: list[MachNode]) -> int:
+        for other in operands:
+            if other in self.registers:
+                avoid |= 1 << self.registers[other]
+        source, register = self._place(value), self._any_register(value, avoid)
+        self.code.append(Shuffle([(value.kind, register, source)]))
+        self._release(value)
+        self._bind(value, register)
+        return register
 
     def _clear_reserved(self, node: MachNode, reserved: int, dying: list[MachNode]) -> None:
         """Put the fixed operands in place, and move what is still needed out of the way."""
-        shuffle = Shuffle()
+        moves: list[Move] = []
         overwritten = node.clobbers | (0 if node.fixed_output is None else 1 << node.fixed_output)
         for index, register in node.fixed_inputs.items():
             value = node.inputs[index]
-            shuffle.add(value.kind, register, self._place(value))
             if self.holders.get(register) is not value:
+                moves.append((value.kind, register, self._place(value)))
                 overwritten |= 1 << register
         for register, value in list(self.holders.items()):
             if overwritten >> register & 1:
@@ -175,9 +187,10 @@ class _Allocator:
                 if reserved != ALL_REGISTERS and value not in dying:
                     refuge = self._free_register(value, reserved)
                     if refuge is not None:
-                        shuffle.add(value.kind, refuge, register)
+                        moves.append((value.kind, refuge, register))
                         self._bind(value, refuge)
-        self.code.append(shuffle)
+        if moves:
+            self.code.append(Shuffle(moves))
 
     def _result_register(self, node: MachNode, reserved: int) -> int:
         operands = node.registers
@@ -229,7 +242,7 @@ class _Allocator:
         if value in self.registers:
             return self.registers[value]
         if type(value) is not MachConstant:
-            self.spilled[value] = None
+            self.spilled.add(value)
         return value
 
     def _bind(self, value: MachNode, register: int) -> None:

@@ -6,10 +6,7 @@
 Stores and calls are fixed, so no estimate, however wrong, moves one into a loop.
 """
 
-from collections.abc import Iterable, Iterator
-
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi
-from lab.compiler.backend.x86.moves import MachConstant
 from lab.compiler.ir.node import Block
 from lab.compiler.ir.writes import EVERYTHING
 
@@ -20,7 +17,7 @@ _WORTH_HOISTING = 0.99
 def schedule(mach: MachGraph) -> None:
     """Give every floating node a block, and order the nodes of each."""
     placed: list[list[MachNode]] = [[] for _ in mach.code]
-    order = list(_inputs_first(mach.floating, set()))
+    order = _inputs_first(mach.floating, set(mach.floating))
     for node in order:
         for source in node.inputs:
             if source.block.depth > node.block.depth:
@@ -39,40 +36,32 @@ def schedule(mach: MachGraph) -> None:
     mach.floating = []
 
 
-def _inputs_first(
-    roots: Iterable[MachNode], done: set[MachNode], block: Block | None = None
-) -> Iterator[MachNode]:
-    """The floating nodes that the roots need, or those of one block, each after its inputs."""
-    pending = [(root, False) for root in roots][::-1]
+def _inputs_first(roots: list[MachNode], waiting: set[MachNode]) -> list[MachNode]:
+    """Take from `waiting` the roots and what they need, each after its inputs."""
+    order: list[MachNode] = []
+    path: list[MachNode] = []
+    pending: list[MachNode | None] = [*reversed(roots)]
     while pending:
-        node, is_ready = pending.pop()
-        if is_ready:
-            yield node
-        elif not (
-            node.is_fixed or node in done or type(node) is MachConstant or (block and node.block is not block)
-        ):
-            done.add(node)
-            pending.append((node, True))
-            pending += [(source, False) for source in reversed(node.inputs)]
+        if (node := pending.pop()) is None:  # The inputs of the last on the path are done.
+            order.append(path.pop())
+        elif node in waiting:
+            waiting.remove(node)
+            path.append(node)
+            pending += None, *reversed(node.inputs)
+    return order
 
 
 def _best_block(mach: MachGraph, node: MachNode, latest: Block) -> Block:
     if node.memory:
         latest = _above_all_writes(mach, node, latest)
-    best, frequencies = latest, mach.frequencies
-    for block in _dominators_up_to(latest, node.block):
+    best = block = latest
+    frequencies, depths = mach.frequencies, mach.flow.loops.depth
+    while block is not node.block and depths[block.index]:  # Outside loops, no dominator is less frequent.
+        assert block.dominator, "a value is used where its inputs are not available"
+        block = block.dominator
         if frequencies[block.index] < frequencies[best.index] * _WORTH_HOISTING:
             best = block
-        if not mach.flow.loops.depth[block.index]:  # Outside loops, no dominator is less frequent.
-            break
     return best
-
-
-def _dominators_up_to(block: Block, top: Block) -> Iterator[Block]:
-    yield block
-    while block is not top:
-        assert block.dominator, "a value is used where its inputs are not available"
-        yield (block := block.dominator)
 
 
 def _above_all_uses(mach: MachGraph, node: MachNode, for_phis: list[Block]) -> Block:
@@ -108,7 +97,7 @@ def _above_all_writes(mach: MachGraph, load: MachNode, latest: Block) -> Block:
 def _ordered(block: Block, fixed: list[MachNode], floating: list[MachNode]) -> list[MachNode]:
     """Each value is computed just before it is needed, or a load before the write that would spoil it."""
     code: list[MachNode] = []
-    done: set[MachNode] = set()
+    waiting = set(floating)
     upcoming = [
         (load.memory.order if load.memory.block is block else -1, load) for load in floating if load.memory
     ]
@@ -118,10 +107,12 @@ def _ordered(block: Block, fixed: list[MachNode], floating: list[MachNode]) -> l
         while upcoming and upcoming[-1][0] < node.order:
             load = upcoming.pop()[1]
             readable.setdefault(load.slices, []).append(load)
-        spoiled = list(readable) if node.slices == EVERYTHING else [node.slices]
-        needed = [load for bit in spoiled for load in readable.pop(bit, ())]
+        if readable:
+            for bit in list(readable) if node.slices == EVERYTHING else [node.slices]:
+                code += _inputs_first(readable.pop(bit, []), waiting)
         if node.ends_block:
-            needed += floating
-        code += _inputs_first([*needed, *node.inputs], done, block)
+            code += _inputs_first(floating, waiting)
+        elif not waiting.isdisjoint(node.inputs):
+            code += _inputs_first(node.inputs, waiting)
         code.append(node)
-    return code + list(_inputs_first(floating, done, block))
+    return code + _inputs_first(floating, waiting)

@@ -21,8 +21,12 @@ class TrapState:
         while frame:
             self._frames.append(frame)
             frame = frame.inputs[0]
-        mentioned = (uncast(node) for holder in (*self._frames, *self._objects) for node in holder.inputs[1:])
-        self.values = [node for node in dict.fromkeys(mentioned) if type(node) not in _NEEDS_NO_PLACE]
+        mentioned: dict[Node, None] = {}
+        for holder in (*self._frames, *self._objects):
+            for node in holder.inputs[1:]:
+                if type(value := uncast(node)) not in _NEEDS_NO_PLACE:
+                    mentioned[value] = None
+        self.values = list(mentioned)
         """What compiled code must keep."""
 
     def debug_info(self, places: Sequence[Place]) -> DebugInfo:

@@ -1,5 +1,8 @@
 """Orders the blocks so that hot edges fall through, and writes their instructions."""
 
+from itertools import chain
+from operator import attrgetter
+
 from lab.compiler.backend.asm.assembler import Label
 from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.barriers.barrier_set import BarrierSet
@@ -9,6 +12,7 @@ from lab.compiler.backend.x86.memory import Access
 from lab.compiler.flow.edges import Edges
 
 _COLD = 1e-3
+_is_silent = attrgetter("is_silent")
 
 
 def emit(mach: MachGraph, edges: Edges, barrier_set: BarrierSet) -> Writer:
@@ -19,7 +23,7 @@ def emit(mach: MachGraph, edges: Edges, barrier_set: BarrierSet) -> Writer:
     for index, following in zip(order, [*order[1:], -1], strict=True):
         asm.bind(labels[index], block=index)
         if index == 0:
-            asm.enter(makes_calls=any(type(node) is MachCall for code in mach.code for node in code))
+            asm.enter(makes_calls=MachCall in map(type, chain(*mach.code)))
         asm.successors = [labels[forward[target]] for target, _ in edges[index]]
         asm.following = labels.get(following)
         for node in mach.code[index]:
@@ -38,7 +42,7 @@ def _skip_empty_blocks(mach: MachGraph) -> list[int]:
     blocks = mach.flow.blocks
     forward = list(range(len(blocks)))
     for block in reversed(blocks[1:]):
-        if len(block.successors) == 1 and all(node.is_silent for node in mach.code[block.index]):
+        if len(block.successors) == 1 and all(map(_is_silent, mach.code[block.index])):
             target = block.successors[0].index
             while forward[target] != target:
                 target = forward[target]

@@ -13,11 +13,8 @@ TRAP_PROBABILITY = 1e-6
 
 
 def edges_of(flow: ControlFlow) -> Edges:
-    edges = [
-        list(zip((target.index for target in block.successors), _probabilities(block), strict=True))
-        for block in flow.blocks
-    ]
-    return with_exits(edges) if flow.loops.loops else edges
+    edges = [*map(_leaving, flow.blocks)]
+    return with_exits(edges) if flow.has_cycles else edges
 
 
 def estimate_with(flags: Flags, edges: Edges, loops: LoopForest | None = None) -> Estimate:
@@ -26,16 +23,21 @@ def estimate_with(flags: Flags, edges: Edges, loops: LoopForest | None = None) -
     )
 
 
-def _probabilities(block: Block) -> list[float]:
+def _leaving(block: Block) -> list[tuple[int, float]]:
     """What a guard sends to its trap leaves the method."""
-    staying = 1 - TRAP_PROBABILITY * sum(type(node) is Guard for node in block.nodes)
-    last = block.nodes[-1]
+    if not (targets := block.successors):
+        return []
+    staying, last = 1 - TRAP_PROBABILITY * [*map(type, block.nodes)].count(Guard), block.nodes[-1]
     if type(last) is Jump:
-        return [staying * case.probability for case in last.cases()]
-    if len(block.successors) < 2:
-        return [staying] * len(block.successors)
-    taken = last.probability if isinstance(last, If) else EXCEPTION_PROBABILITY
-    traps = [type(side.nodes[-1]) is Trap and len(side.nodes) == 2 for side in block.successors]
-    if isinstance(last, If) and traps[0] != traps[1]:
-        taken = TRAP_PROBABILITY if traps[1] else 1 - TRAP_PROBABILITY
-    return [staying * (1 - taken), staying * taken]
+        return [(case.block.index, staying * case.probability) for case in last.cases()]
+    if len(targets) == 1:
+        return [(targets[0].index, staying)]
+    otherwise, taken = targets
+    chance = last.probability if type(last) is If else EXCEPTION_PROBABILITY
+    if type(last) is If and _only_traps(otherwise) != _only_traps(taken):
+        chance = TRAP_PROBABILITY if _only_traps(taken) else 1 - TRAP_PROBABILITY
+    return [(otherwise.index, staying * (1 - chance)), (taken.index, staying * chance)]
+
+
+def _only_traps(block: Block) -> bool:
+    return len(block.nodes) == 2 and type(block.nodes[1]) is Trap

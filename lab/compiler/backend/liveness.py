@@ -26,9 +26,10 @@ class Liveness:
             self.starts.append(point)
             for node in mach.code[block.index]:
                 point += 1
-                for index, value in enumerate(node.inputs):
-                    if index < node.operand_count:
-                        self._needed_at.setdefault(value, []).append(point)
+                inputs = node.inputs
+                for value in inputs[: node.operand_count]:
+                    self._needed_at.setdefault(value, []).append(point)
+                for value in inputs:
                     if value.block is not block:
                         self._extend(value, block)
             self.ends.append(point := point + 1)

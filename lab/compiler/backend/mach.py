@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from types import MappingProxyType
 
 from lab.compiler.backend.asm.writer import Writer
@@ -57,6 +58,7 @@ class MachNode(Node):
     """The value's home in the frame, if it needs one."""
 
     def __init__(self, kind: str, *operands: Node) -> None:
+        # Not through `Node.__init__`, which would give it a type, and take longer.
         self.kind, self.inputs, self.uses, self.type = kind, list(operands), {}, None
         self.operand_count = len(operands)
         self.registers: list[int] = []
@@ -173,16 +175,13 @@ class MachGraph:
 
     def phi_inputs(self, block: Block) -> list[tuple[MachNode, MachNode]]:
         """The phis that follow this block, each with the value that it gets from here."""
-        if len(block.successors) != 1:
+        if len(block.successors) != 1 or not (phis := self.phis[block.successors[0].index]):
             return []
-        return [(phi, phi.inputs[block.edge]) for phi in self.phis[block.successors[0].index]]
+        return [(phi, phi.inputs[block.edge]) for phi in phis]
 
     def nodes(self) -> Iterator[MachNode]:
-        yield from self.constants
-        for phis, code in zip(self.phis, self.code, strict=True):
-            yield from phis
-            yield from code
-        yield from self.floating
+        by_block = chain.from_iterable(zip(self.phis, self.code, strict=True))
+        return chain(self.constants, *by_block, self.floating)
 
     def text(self) -> str:
         lines = [*map(describe, self.constants), *map(describe, self.floating)]

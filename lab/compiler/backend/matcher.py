@@ -27,7 +27,6 @@ from lab.compiler.backend.x86.memory import (
 from lab.compiler.backend.x86.moves import MachConstant
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.control import Case, Guard, Halt, If, Jump, Proj, Region, Return, Start, Throw, Trap
-from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.lowered import CallAllocator, Increment, ReadThread
 from lab.compiler.ir.memory import Call, HandleAccess, Load, MemBar, Store
 from lab.compiler.ir.node import Control, Node
@@ -39,13 +38,12 @@ from lab.compiler.model.abi import EXTRA_ARGUMENTS, argument_places, result_regi
 _LETTER = {"A": "L"}
 
 
-def match(graph: IdealGraph, parameter_kinds: str, barrier_set: BarrierSet) -> MachGraph:
-    return _Matcher(graph, parameter_kinds, barrier_set).run()
+def match(flow: ControlFlow, parameter_kinds: str, barrier_set: BarrierSet) -> MachGraph:
+    return _Matcher(flow, parameter_kinds, barrier_set).run()
 
 
 class _Matcher:
-    def __init__(self, graph: IdealGraph, parameter_kinds: str, barrier_set: BarrierSet) -> None:
-        flow = ControlFlow(graph)
+    def __init__(self, flow: ControlFlow, parameter_kinds: str, barrier_set: BarrierSet) -> None:
         self.mach = MachGraph(flow, Writes(flow), [[] for _ in flow.blocks], [[] for _ in flow.blocks])
         self.parameter_places = argument_places(parameter_kinds)
         self.barrier_set = barrier_set
@@ -69,20 +67,23 @@ class _Matcher:
         return self.mach.number(node)
 
     def place(self, node: MachNode, control: Control, makes: Node | None = None) -> None:
-        node.is_fixed, node.block, node.order = True, control.block, control.order
-        node.slices = self.mach.writes.by(control)
-        self.mach.code[control.block.index].append(self._adopt(node, control))
+        mach, block = self.mach, control.block
+        node.is_fixed, node.block, node.order = True, block, control.order
+        node.slices = mach.writes.of.get(control, 0)
+        mach.code[block.index].append(self._adopt(node, control))
         if makes:
             self.matched[makes], node.origin = node, makes
 
     def _wire(self, node: MachNode) -> None:
         """Until now, the node's inputs were ideal nodes."""
-        for index, source in enumerate(node.inputs):
+        inputs = node.inputs
+        for index, source in enumerate(inputs):
             while type(source) is Cast:
                 self._pin(node, source.inputs[0])
                 source = source.object
-            value = node.inputs[index] = self.matched.get(source) or self._select(source)
-            value.uses[node] = value.uses.get(node, 0) + 1
+            value = inputs[index] = self.matched.get(source) or self._select(source)
+            uses = value.uses
+            uses[node] = uses.get(node, 0) + 1
 
     def _pin(self, node: MachNode, control: Control | None) -> None:
         if control and not node.is_fixed and control.block.depth > node.block.depth:

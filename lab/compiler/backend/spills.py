@@ -1,8 +1,7 @@
 """Gives spilled values their slots, and turns the allocator's moves into copies."""
 
-from __future__ import annotations
-
 import heapq
+from collections.abc import Iterable
 
 from lab.compiler.backend.liveness import Liveness
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi, Place
@@ -11,18 +10,16 @@ from lab.compiler.model.abi import SCRATCH
 
 SLOT_SIZE = 8
 
+Move = tuple[str, Place, Place]
+"""A kind, a target and a source."""
+
 
 class Shuffle(MachNode):
     """Moves that happen at once: every source is read before any target is written."""
 
-    def __init__(self) -> None:
+    def __init__(self, moves: list[Move]) -> None:
         super().__init__("V")
-        self.moves: list[tuple[str, Place, Place]] = []
-
-    def add(self, kind: str, target: Place, source: Place) -> Shuffle:
-        if target != source:
-            self.moves.append((kind, target, source))
-        return self
+        self.moves = moves
 
     def copies(self) -> list[Copy]:
         constants = []
@@ -32,7 +29,7 @@ class Shuffle(MachNode):
             target = _resolved(place)
             if type(value) is MachConstant:
                 constants.append(Copy(kind, target, value))
-            elif (source := _resolved(value)) != target:
+            elif (source := _resolved(value)) != target:  # Two values may have one slot.
                 waiting[target] = kind, source
                 readers[source] = readers.get(source, 0) + 1
         ready = [target for target in waiting if target not in readers]
@@ -60,13 +57,14 @@ def _resolved(place: Place) -> int | Slot:
     return Slot(place.slot)
 
 
-def insert_copies(mach: MachGraph, liveness: Liveness, spilled: dict[MachNode, None]) -> None:
-    _assign_slots(mach, liveness, spilled)
+def insert_copies(mach: MachGraph, liveness: Liveness, spilled: set[MachNode]) -> None:
+    if spilled:
+        _assign_slots(mach, liveness, spilled)
     for index, phis in enumerate(mach.phis):
         code: list[MachNode] = []
         for node in phis + mach.code[index]:
             if type(node) is Shuffle:
-                code += map(mach.number, node.copies() if node.moves else ())
+                code += map(mach.number, node.copies())
                 continue
             if type(node) is not MachPhi:
                 code.append(node)
@@ -75,27 +73,29 @@ def insert_copies(mach: MachGraph, liveness: Liveness, spilled: dict[MachNode, N
         mach.code[index] = code
 
 
-def _assign_slots(mach: MachGraph, liveness: Liveness, spilled: dict[MachNode, None]) -> None:
+def _assign_slots(mach: MachGraph, liveness: Liveness, spilled: set[MachNode]) -> None:
     """Linear scan, over the span from the first point at which a value is live to the last."""
     first: dict[MachNode, int] = {}
     last: dict[MachNode, int] = {}
 
-    def touch(values: list[MachNode] | set[MachNode], point: int) -> None:
+    def touch(values: Iterable[MachNode], point: int) -> None:
         for value in values:
-            if value in spilled:
-                first.setdefault(value, point)
-                last[value] = point
+            first.setdefault(value, point)
+            last[value] = point
 
-    for block in mach.flow.blocks if spilled else ():
+    for block in mach.flow.blocks:
         point = liveness.starts[block.index]
-        touch(liveness.live_in[block.index], point)
-        touch(mach.phis[block.index], point)
+        touch([*spilled & liveness.live_in[block.index], *mach.phis[block.index]], point)
         for node in mach.code[block.index]:
             if type(node) is not Shuffle:
-                touch([node, *node.inputs], point := point + 1)
-        touch(liveness.live_out[block.index], point + 1)
-        for successor in block.successors:
-            touch([phi for phi in mach.phis[successor.index] if phi.out is None], point + 1)
+                point += 1
+                first[node] = last[node] = point
+                for value in node.inputs:
+                    last[value] = point
+        touch(spilled & liveness.live_out[block.index], point + 1)
+        for phi, _ in mach.phi_inputs(block):
+            if phi.out is None:
+                touch([phi], point + 1)
 
     busy: list[tuple[int, int]] = []
     free: list[int] = []

@@ -34,6 +34,7 @@ SHUFFLES = {
 }
 """How many slots of the stack are taken, and which are put back, where 0 is the deepest."""
 
+_JUMPS = BRANCHES | {"goto", "switch", "jsr"}
 _NO_FALL_THROUGH = RETURNS | {"goto", "switch", "athrow", "ret"}
 _ARRAY_OF_CODE = dict(enumerate(["[Z", "[C", "[F", "[D", "[B", "[S", "[I", "[J"], start=4))
 
@@ -178,7 +179,8 @@ def _switch(form: str, bci: int, cursor: Cursor) -> Switch:
 def _check_targets(instructions: dict[int, Instruction], handlers: tuple[Handler, ...]) -> None:
     if not instructions:
         raise ClassFormatError("the code is empty")
-    for instruction in instructions.values():
+    jumps = [instruction for instruction in instructions.values() if instruction.op in _JUMPS]
+    for instruction in *jumps, next(reversed(instructions.values())):
         # A jsr whose subroutine never returns may be the last instruction.
         for target in [instruction.operand] if instruction.op == "jsr" else successors(instruction):
             if target not in instructions:

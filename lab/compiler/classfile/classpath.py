@@ -82,10 +82,8 @@ class ClassPath:
                 if file is None:
                     raise ClassFormatError("it holds a class of another name")
                 for method in file.methods.values():
-                    if method.code:
-                        _ = (
-                            method.code.instructions
-                        )  # Decoding finds the damage, and the caller soon asks for them.
+                    if method.code:  # Decoding finds any damage, and the caller soon wants the result.
+                        _ = method.code.instructions
                 yield file
             except ClassFormatError as error:
                 yield Skipped(f"{name}.class", str(error))

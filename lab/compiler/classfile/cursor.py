@@ -17,17 +17,30 @@ class Cursor:
         start = self.position
         self.position = end = start + size
         if end > len(self.data):
-            raise ClassFormatError(f"truncated: the data ends inside {self.part}")
+            raise self.truncated()
         return self.data[start:end]
+
+    def truncated(self) -> ClassFormatError:
+        return ClassFormatError(f"truncated: the data ends inside {self.part}")
 
     def unpack(self, layout: Struct) -> tuple[Any, ...]:
         return layout.unpack(self.take(layout.size))
 
     def u1(self) -> int:
-        return self.take(1)[0]
+        try:
+            byte = self.data[self.position]
+        except IndexError:
+            raise self.truncated() from None
+        self.position += 1
+        return byte
 
     def u2(self) -> int:
-        return int.from_bytes(self.take(2))
+        try:
+            number = self.data[self.position] << 8 | self.data[self.position + 1]
+        except IndexError:
+            raise self.truncated() from None
+        self.position += 2
+        return number
 
     def u4(self) -> int:
         return int.from_bytes(self.take(4))

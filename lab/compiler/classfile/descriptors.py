@@ -44,7 +44,8 @@ def check_field(descriptor: str) -> str:
     return descriptor
 
 
-def kinds_of(descriptors: Iterable[str]) -> str:
+@lru_cache(maxsize=8192)
+def kinds_of(descriptors: tuple[str, ...]) -> str:
     return "".join([KIND_OF[descriptor[0]] for descriptor in descriptors])
 
 

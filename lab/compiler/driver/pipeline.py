@@ -112,6 +112,8 @@ class Compilation:
             if not found_work:
                 break
             self.fruitful.add(self.phase)
+        if self.graph.worklist:
+            self._flow = None
 
     def _settle(self) -> None:
         run_igvn(self.graph, self.verifier)
@@ -119,7 +121,7 @@ class Compilation:
 
     @property
     def flow(self) -> ControlFlow:
-        """The blocks, as they were after the last IGVN."""
+        """The blocks, as they were when this round of the phase began."""
         self._flow = self._flow or ControlFlow(self.graph)
         return self._flow
 
@@ -172,11 +174,11 @@ class Compilation:
         return unroll_loops(self.nest, self.context.flags.LoopUnrollLimit, self.context.flags.MaxNodeLimit)
 
     def _assign_barriers(self) -> None:
-        self.graph.sweep()
-        self.barrier_set.assign_barriers(self.graph)
+        self.graph.remove_unused()
+        self.barrier_set.assign_barriers(self.graph, self.flow)
 
     def _match(self) -> None:
-        self.mach = match(self.graph, self.parsed.parameter_kinds, self.barrier_set)
+        self.mach = match(self.flow, self.parsed.parameter_kinds, self.barrier_set)
 
     def _move_code(self) -> None:
         assert self.mach

@@ -1,4 +1,4 @@
-"""The dominator tree, by Lengauer and Tarjan's algorithm with path compression."""
+"""The dominator tree, from Lengauer and Tarjan's semidominators, by Georgiadis's semi-NCA."""
 
 from lab.compiler.flow.order import Successors, depth_first, positions, predecessors
 
@@ -48,37 +48,29 @@ def _immediate_dominators(successors: Successors, preorder: list[int], search_pa
     number = positions(preorder, count)
     semi = number.copy()  # The preorder number of each block's semidominator.
     ancestor = [-1] * count
-    lowest = list(range(count))
-    dominator = [-1] * count
-    waiting: list[list[int]] = [[] for _ in range(count)]
+    least = number.copy()
 
-    def lowest_above(block: int) -> int:
-        """The block with the least semidominator on the linked path that ends at `block`."""
+    def least_above(block: int) -> int:
+        """The least semidominator on the linked path that ends at `block`."""
         path = []
         top = block
-        while ancestor[top] >= 0 and ancestor[ancestor[top]] >= 0:
+        while ancestor[ancestor[top]] >= 0:
             path.append(top)
             top = ancestor[top]
         for below in reversed(path):
-            above = ancestor[below]
-            if semi[lowest[above]] < semi[lowest[below]]:
-                lowest[below] = lowest[above]
-            ancestor[below] = ancestor[above]
-        return lowest[block]
+            least[below] = min(least[below], least[ancestor[below]])
+            ancestor[below] = ancestor[ancestor[below]]
+        return least[block]
 
     for block in preorder[:0:-1]:
         for source in sources[block]:
-            candidate = semi[source if ancestor[source] < 0 else lowest_above(source)]
+            candidate = number[source] if ancestor[source] < 0 else least_above(source)
             if 0 <= candidate < semi[block]:
                 semi[block] = candidate
-        waiting[preorder[semi[block]]].append(block)
-        ancestor[block] = parent = search_parent[block]
-        while waiting[parent]:
-            settled = waiting[parent].pop()
-            rival = lowest_above(settled)
-            dominator[settled] = rival if semi[rival] < semi[settled] else parent
+        least[block], ancestor[block] = semi[block], search_parent[block]
 
+    dominator = search_parent.copy()
     for block in preorder[1:]:
-        if dominator[block] != preorder[semi[block]]:
+        while number[dominator[block]] > semi[block]:
             dominator[block] = dominator[dominator[block]]
     return dominator

@@ -41,11 +41,6 @@ def depth_first(successors: Successors, roots: Iterable[int] = (0,)) -> Walk:
     return Walk(preorder, postorder, parent)
 
 
-def reverse_postorder(successors: Successors) -> list[int]:
-    """The reachable blocks, each before its successors except along an edge that closes a cycle."""
-    return depth_first(successors).postorder[::-1]
-
-
 def predecessors(successors: Successors) -> list[list[int]]:
     """For each block, the source of every edge into it, in increasing order."""
     sources: list[list[int]] = [[] for _ in successors]

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal
 
 from lab.compiler.classfile.bytecode import BRANCHES, INVOKES, RETURNS, successors
@@ -109,7 +110,7 @@ def covering_rows(code: Code) -> dict[int, list[Handler]]:
 
 
 def uses_subroutines(code: Code) -> bool:
-    return any(instruction.op in ("jsr", "ret") for instruction in code.instructions.values())
+    return not {"jsr", "ret"}.isdisjoint(map(attrgetter("op"), code.instructions.values()))
 
 
 def _assigned_locals(block: BytecodeBlock) -> list[int]:

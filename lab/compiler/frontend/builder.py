@@ -68,6 +68,7 @@ class Builder:
         self.hierarchy, self.flags = parse.context.hierarchy, parse.context.flags
         self.method, self.code, self.caller = method, method.code, caller
         growth = self.flags.MaxSplitGrowth if self.flags.IrreducibleLoops == "split" else 0
+        self.instructions = method.code.instructions
         self.blocks, self.liveness = analysed(method.code, entry_bci, growth)
         self.profile = parse.profile(method)
         self.mature_profile: Snapshot | None = None
@@ -95,7 +96,9 @@ class Builder:
 
     def push(self, value: Node | None) -> None:
         if value:
-            self.path.stack += (value, None) if value.kind in "JD" else (value,)
+            self.path.stack.append(value)
+            if value.kind in "JD":
+                self.path.stack.append(None)
 
     def pop_slots(self, count: int) -> Slots:
         stack = self.path.stack
@@ -108,10 +111,11 @@ class Builder:
         return slots
 
     def pop(self, kind: str) -> Node:
-        return self.checked(self.pop_slots(SLOTS[kind])[0], kind)
+        stack = self.path.stack
+        return self.checked(stack.pop() if stack and kind in "IFA" else self.pop_slots(SLOTS[kind])[0], kind)
 
     def pop_all(self, kinds: str) -> list[Node]:
-        return [self.pop(kind) for kind in reversed(kinds)][::-1]
+        return [*map(self.pop, kinds[::-1])][::-1]
 
     def checked(self, value: Node | None, kind: str) -> Node:
         if value is None or value.kind != kind:
@@ -128,7 +132,7 @@ class Builder:
         self.path.memory = self.append(node)
 
     def go_to(self, block: BytecodeBlock, path: Path) -> None:
-        path.keep_live(self.liveness.at_start(block))
+        path.keep_live(self.liveness.at_start[block])
         if block in self.open_merges:
             self.open_merges[block].join(path)
         elif block in self.arrivals:
@@ -177,7 +181,7 @@ class Builder:
         if caller and not caller._state_in_call:
             caller._state_in_call = caller._frames(caller.path.stack)
         path = self.path
-        path.keep_live(self.liveness.before(bci))
+        path.keep_live(self.liveness.before[bci])
         outer = caller._state_in_call if caller else None
         return self.graph.insert(FrameState(self.method, bci, outer, path.variables, stack, path.locks))
 

@@ -5,48 +5,43 @@ from lab.compiler.classfile.structures import Code
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend.blocks import BytecodeBlock
 
-_KINDS = "IJFDA"
-_READS = {f"{prefix}load": 1 << _KINDS.index(KIND_OF_PREFIX[prefix]) for prefix in "ilfda"}
+_READS = {f"{prefix}load": KIND_OF_PREFIX[prefix] for prefix in "ilfda"}
 _WRITES = frozenset(f"{prefix}store" for prefix in "ilfda")
 
 
 class Liveness:
-    """A set of locals is a number with one byte for each local, and in it a bit for each kind."""
+    """A set of locals is a bit mask. Only reads of these `kinds` count."""
 
-    def __init__(self, code: Code, blocks: list[BytecodeBlock]) -> None:
-        self._size = code.max_locals
-        self._at_start = dict.fromkeys(blocks, 0)
-        self._before: dict[int, int] = {}
+    def __init__(self, code: Code, blocks: list[BytecodeBlock], kinds: str = "IJFDA") -> None:
+        self.at_start = dict.fromkeys(blocks, 0)
+        self.before: dict[int, int] = {}
+        """By bytecode index."""
         has_cycles = any(block.late_edges for block in blocks)
-        while self._sweep_back(blocks) and has_cycles:
+        while self._sweep_back(blocks, kinds) and has_cycles:
             pass
-        if any(live >> 8 * self._size for live in self._before.values()):
+        if max(self.before.values()) >> code.max_locals:
             raise Bailout("the bytecode does not verify: it reads a local that the method does not have")
 
-    def _sweep_back(self, blocks: list[BytecodeBlock]) -> bool:
+    def _sweep_back(self, blocks: list[BytecodeBlock], kinds: str) -> bool:
         changed = False
         for block in reversed(blocks):
-            live = in_handlers = self._at_start[block.on_exception] if block.on_exception else 0
+            live = in_handlers = self.at_start[block.on_exception] if block.on_exception else 0
             for target in block.targets.values():
-                live |= self._at_start[target]
+                live |= self.at_start[target]
             for bci, op, operand, _ in reversed(block.instructions):
-                if op in _READS:
-                    live |= _READS[op] << 8 * operand
+                if op in _READS and _READS[op] in kinds:
+                    live |= 1 << operand
                 elif op in _WRITES:
-                    live = live & ~(0xFF << 8 * operand) | in_handlers
-                elif op == "iinc":
-                    live |= _READS["iload"] << 8 * operand[0]
-                self._before[bci] = live
-            changed |= live != self._at_start[block]
-            self._at_start[block] = live
+                    live = live & ~(1 << operand) | in_handlers
+                elif op == "iinc" and "I" in kinds:
+                    live |= 1 << operand[0]
+                self.before[bci] = live
+            changed |= live != self.at_start[block]
+            self.at_start[block] = live
         return changed
 
-    def at_start(self, block: BytecodeBlock) -> bytes:
-        """A byte for each local, which is 0 if it is dead."""
-        return self._at_start[block].to_bytes(self._size, "little")
 
-    def before(self, bci: int) -> bytes:
-        return self._before[bci].to_bytes(self._size, "little")
-
-    def kinds_before(self, bci: int) -> dict[int, str]:
-        return {local: _KINDS[bits.bit_length() - 1] for local, bits in enumerate(self.before(bci)) if bits}
+def live_kinds(code: Code, blocks: list[BytecodeBlock], bci: int) -> dict[int, str]:
+    """The kind of each local that is live before an instruction, in the order of the locals."""
+    masks = {kind: Liveness(code, blocks, kind).before[bci] for kind in "IJFDA"}
+    return {local: kind for local in range(code.max_locals) for kind in masks if masks[kind] >> local & 1}

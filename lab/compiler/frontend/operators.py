@@ -101,10 +101,15 @@ def _compare(b: Builder, instruction: Instruction) -> None:
     b.push(b.graph.add(Compare3(left, right, {"l": -1, "g": 1, "p": 0}[instruction.op[-1]])))
 
 
-HANDLERS: dict[str, Handler] = {
+MOVES: dict[str, Handler] = {
     **dict.fromkeys(SHUFFLES, _shuffle),
     **{f"{prefix}load": _load for prefix in "ilfda"},
     **{f"{prefix}store": _store for prefix in "ilfda"},
+}
+"""They make no node, so they need no position and no frame state."""
+
+HANDLERS: dict[str, Handler] = {
+    **MOVES,
     "iinc": _increment,
     **{prefix + name: _integer for prefix in "il" for name in _INTEGER_OPERATIONS},
     **{f"{prefix}neg": _negate for prefix in "ilfd"},

@@ -1,8 +1,6 @@
 """Parses a method's blocks in reverse postorder. An inlined callee is parsed in the middle of its call."""
 
 import heapq
-from contextlib import suppress
-from itertools import accumulate
 
 from lab.compiler.classfile.descriptors import SLOTS
 from lab.compiler.classfile.structures import ClassFile, Method
@@ -10,6 +8,7 @@ from lab.compiler.errors import Bailout
 from lab.compiler.frontend import branches, calls, objects, operators
 from lab.compiler.frontend.blocks import BytecodeBlock
 from lab.compiler.frontend.builder import Builder, Parse, PathEnds
+from lab.compiler.frontend.liveness import live_kinds
 from lab.compiler.frontend.monitors import monitors_held
 from lab.compiler.frontend.paths import OpenMerge, Path, merge
 from lab.compiler.ir.conditions import InstanceOf
@@ -23,8 +22,7 @@ from lab.compiler.model.abi import MAX_ARGUMENTS
 from lab.compiler.model.classes import Klass
 from lab.compiler.model.context import Context
 
-_HANDLERS = operators.HANDLERS | objects.HANDLERS | calls.HANDLERS
-_ENDINGS = branches.HANDLERS
+_HANDLERS = operators.HANDLERS | objects.HANDLERS | calls.HANDLERS | branches.HANDLERS
 _CATCH_PROBABILITY = 0.5
 
 
@@ -71,13 +69,15 @@ class Parser(Builder):
         self._returned: Path | None = None
 
     def enter(self, path: Path, arguments: list[Node]) -> None:
-        *locals_, size = accumulate((SLOTS[value.kind] for value in arguments), initial=0)
+        size = 0
+        for value in arguments:
+            path.variables[size] = value
+            size += SLOTS[value.kind]
         if size > self.code.max_locals:
             raise Bailout("the bytecode does not verify: its arguments do not fit its locals")
-        path.variables = dict(zip(locals_, arguments, strict=True))
         self.path = path
-        self.begin(self.code.instructions[0])
         if self.method.is_synchronized:
+            self.begin(self.instructions[0])
             owner = self.hierarchy.require(self.method.owner)
             path.locks.append(objects.mirror(self, owner) if self.method.is_static else arguments[0])
             self.append(Lock(path.control, path.locks[0]))
@@ -85,7 +85,7 @@ class Parser(Builder):
 
     def enter_loop(self, bci: int) -> None:
         """For OSR the arguments are the live locals, then the locked objects. The stack is empty."""
-        kinds = self.liveness.kinds_before(bci)
+        kinds = live_kinds(self.code, self.blocks, bci)
         lock_count = self.method.is_synchronized + monitors_held(self.code, bci)
         values = _parameters(self.parse, [ANY[kind] for kind in kinds.values()] + [NOT_NULL] * lock_count)
         variables = dict(zip(kinds, values, strict=False))
@@ -99,14 +99,17 @@ class Parser(Builder):
             self.block = block = self.blocks[heapq.heappop(self.waiting)]
             paths = self.arrivals.pop(block)
             self.path = paths[0]
-            self.begin(self.code.instructions[block.bci])
-            self.path = merge(self.graph, paths)
+            if paths[1:] or block.late_edges or block.role != "code":  # Plain code begins for itself.
+                self.begin(self.instructions[block.bci])
+                self.path = merge(self.graph, paths)
             if block.late_edges:
                 if block.loop_depth and block.role == "code":
                     self._mark_loop_entry()
                 self.open_merges[block] = OpenMerge(self.graph, self.path, block.changed_locals)
-            with suppress(PathEnds):
+            try:
                 _ROLES[block.role](self, block)
+            except PathEnds:
+                continue
         return self._returned
 
     def _mark_loop_entry(self) -> None:
@@ -118,9 +121,13 @@ class Parser(Builder):
 
     def _code(self, block: BytecodeBlock) -> None:
         for instruction in block.instructions:
-            self.begin(instruction)
-            (_HANDLERS.get(instruction.op) or _ENDINGS[instruction.op])(self, instruction)
-        if not block.instructions or block.instructions[-1].op not in _ENDINGS:
+            op = instruction.op
+            if op in operators.MOVES:
+                self.instruction = instruction
+            else:
+                self.begin(instruction)
+            _HANDLERS[op](self, instruction)
+        if not block.instructions or block.instructions[-1].op not in branches.HANDLERS:
             (following,) = block.targets.values()
             self.go_to(following, self.path)
 
@@ -138,7 +145,7 @@ class Parser(Builder):
             self.go_to(block.on_exception, passed)
 
     def _handler(self, block: BytecodeBlock) -> None:
-        self.begin(self.code.instructions[block.bci])
+        self.begin(self.instructions[block.bci])
         self.parse.handlers_reached += 1
         if self._is_prunable(block.bci):
             self.parse.handlers_pruned += 1

@@ -31,8 +31,8 @@ class Path:
     def fork(self, control: Control) -> Path:
         return Path(control, self.memory, self.variables.copy(), self.stack.copy(), self.locks.copy())
 
-    def keep_live(self, live: bytes) -> None:
-        self.variables = {local: value for local, value in self.variables.items() if live[local]}
+    def keep_live(self, live: int) -> None:
+        self.variables = {local: value for local, value in self.variables.items() if live >> local & 1}
 
     def slots(self, locals_: list[int]) -> Slots:
         """These locals, then the stack, then the locks."""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from lab.compiler.flow.dominators import Dominators
 from lab.compiler.flow.loops import LoopForest, find_loops
-from lab.compiler.flow.order import reverse_postorder
 from lab.compiler.ir.control import Proj, Region
 from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.node import Block, Control
@@ -17,22 +17,23 @@ _HEADS = Region, Proj
 
 class ControlFlow:
     def __init__(self, graph: IdealGraph) -> None:
-        found = _find_blocks(graph.start)
-        graph.blocks += found
-        order = reverse_postorder(
-            [[target.index for target in reversed(block.successors)] for block in found]
-        )
-        self.blocks = [found[index] for index in order]
-        """In reverse postorder."""
-        for index, block in enumerate(self.blocks):
+        self.blocks = blocks = _in_reverse_postorder(graph.start)
+        graph.blocks += blocks
+        for index, block in enumerate(blocks):
             block.index = index
-        self._successors = [[target.index for target in block.successors] for block in self.blocks]
+        self.has_cycles = False
+        self._successors: list[list[int]] = []
+        for block in blocks:
+            self._successors.append(targets := [])
+            for target in block.successors:
+                targets.append(target.index)
+                self.has_cycles |= target.index <= block.index
         self._dominators = dominators = Dominators(self._successors)
-        for block in self.blocks[1:]:
-            block.predecessors = [source.block for source in block.nodes[0].inputs]
-            for edge, source in enumerate(block.predecessors):
-                source.edge = edge
-            block.dominator = self.blocks[dominators.parent[block.index]]
+        for block in blocks[1:]:
+            for edge, source in enumerate(block.nodes[0].inputs):
+                block.predecessors.append(source.block)
+                source.block.edge = edge
+            block.dominator = blocks[dominators.parent[block.index]]
             block.depth = dominators.depth[block.index]
 
     @cached_property
@@ -59,9 +60,8 @@ class ControlFlow:
             yield (block := pending.pop())
             pending += children[block.index]
 
-    def on_the_way(self, inside: Callable[[Block], int]) -> list[int]:
-        """For each block, the union of the bit masks `inside` the blocks between its dominator and itself."""
-        masks = [inside(block) for block in self.blocks]
+    def on_the_way(self, masks: list[int]) -> list[int]:
+        """For each block, the union of the bit masks of the blocks between its dominator and itself."""
         between = [0] * len(masks)
         merges = [block for block in self.blocks if len(block.predecessors) > 1]
         changed = True
@@ -77,27 +77,38 @@ class ControlFlow:
                         block = block.dominator
                 changed |= union != between[merge.index]
                 between[merge.index] = union
+            changed = changed and self.has_cycles
         return between
 
 
-def _find_blocks(start: Control) -> list[Block]:
+def _in_reverse_postorder(start: Control) -> list[Block]:
+    """Blocks are made as the search comes to them. It goes the taken way first, which puts that way last."""
     blocks = {start: Block(start)}
-    found = list(blocks.values())
-    for index, block in enumerate(found):
-        block.index = index
-        node = block.nodes[0]
-        while True:
-            node.block, node.order = block, len(block.nodes) - 1
-            following = node.successors()
-            if not following or isinstance(following[0], _HEADS):
-                break
-            node = following[0]
-            block.nodes.append(node)
-        if len(following) > 1:
-            following.sort(key=lambda head: type(head) is Proj and head.is_taken)
-        for head in following:
-            if head not in blocks:
-                blocks[head] = Block(head)
-                found.append(blocks[head])
-            block.successors.append(blocks[head])
-    return found
+    postorder = []
+    path = [(blocks[start], _extend(blocks[start]))]
+    while path:
+        block, heads = path[-1]
+        if not heads:
+            postorder.append(block)
+            path.pop()
+            continue
+        head = heads.pop()
+        if (target := blocks.get(head)) is None:
+            target = blocks[head] = Block(head)
+            path.append((target, _extend(target)))
+        block.successors.insert(0, target)
+    return postorder[::-1]
+
+
+def _extend(block: Block) -> list[Control]:
+    """Give a block the nodes after its head, and return the heads that follow. A taken way comes last."""
+    nodes = block.nodes
+    heads: list[Any] = []
+    for order, node in enumerate(nodes):
+        node.block, node.order = block, order
+        for use in node.uses:
+            if use.is_control:
+                (heads if isinstance(use, _HEADS) else nodes).append(use)
+    if len(heads) == 2 and heads[0].is_taken:
+        heads.reverse()
+    return heads

@@ -1,7 +1,9 @@
 """The graph owns the edges, and keeps uses, value numbers and the worklist right as they change."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain
+from typing import Any
 
 from lab.compiler.errors import Bailout
 from lab.compiler.ir.control import Region, Start
@@ -25,6 +27,7 @@ class IdealGraph(Graph):
         self.position: Position | None = None
         self.may_hold_garbage = True
         self._numbered: dict[object, Node] = {}
+        self._inserted: defaultdict[type[Node], list[Any]] = defaultdict(list)
         self._node_limit = node_limit
         self._next_id = 0
         self.start = self.insert(Start())
@@ -36,10 +39,16 @@ class IdealGraph(Graph):
         self._next_id += 1
         node.position = self.position
         self.nodes[node] = self.worklist[node] = self.touched[node] = None
+        self._inserted[type(node)].append(node)
         for source in node.inputs:
             if source is not None:
-                source.uses[node] = source.uses.get(node, 0) + 1
+                uses = source.uses
+                uses[node] = uses.get(node, 0) + 1
         return node
+
+    def all(self, *classes: type[N]) -> list[N]:
+        """The nodes of exactly these classes, oldest first within each."""
+        return [node for each in classes for node in self._inserted.get(each, ()) if node in self.nodes]
 
     def add(self, node: Node) -> Node:
         node.type = node.value()
@@ -54,8 +63,9 @@ class IdealGraph(Graph):
 
     def simplify(self, node: Node) -> Node | None:
         """A node to use instead of this one, whose type is up to date. If there is none, number it."""
-        if node.type is not None and node.type.constant is not None and type(node) is not Constant:
-            return self.constant_of(node.type)
+        known = node.type
+        if known is not None and type(node) is not Constant and known.constant is not None:
+            return self.constant_of(known)
         better = node.identity() or node.ideal(self)
         if better is None and node.is_numbered and node.key is None:
             key = (type(node), node.kind, node.attributes(), *node.inputs)
@@ -113,12 +123,12 @@ class IdealGraph(Graph):
                 if use.is_control and use not in live:
                     live.add(use)
                     reached.append(use)
-        for node in reached:
-            if isinstance(node, Region) and not live.issuperset(node.inputs):
-                kept = [index for index, source in enumerate(node.inputs) if source in live]
-                for phi in node.phis():
+        for region in self.all(Region):
+            if region in live and not live.issuperset(region.inputs):
+                kept = [index for index, source in enumerate(region.inputs) if source in live]
+                for phi in region.phis():
                     self.keep_inputs(phi, [0, *(index + 1 for index in kept)])
-                self.keep_inputs(node, kept)
+                self.keep_inputs(region, kept)
         for node in reached:
             for source in node.inputs:
                 if source not in live and source is not None:
@@ -129,13 +139,23 @@ class IdealGraph(Graph):
                 self.remove(node)
         self.may_hold_garbage = False
 
+    def remove_unused(self) -> None:
+        """A `sweep` for when no control was cut off. Without a loop, what nothing needs has no use."""
+        if any(region.is_loop for region in self.all(Region)):
+            self.sweep()
+            return
+        pending = list(self.worklist)
+        for node in pending:
+            if not (node.uses or node.is_control) and node in self.nodes:
+                pending += filter(None, node.inputs)
+                self.remove(node)
+
     def dismantle(self, others: Iterable[Node]) -> None:
         """Cut every cycle, in `others` too. Finding them would cost Python a third of the compile time."""
         for node in chain(self.nodes, others):
             node.uses.clear()
-            node.key = None
             if node.may_close_cycle:
-                node.inputs.clear()
+                node.inputs, node.key = [], None
         for block in self.blocks:
             block.nodes, block.predecessors, block.successors = [], [], []
         vars(self).clear()
@@ -152,7 +172,8 @@ class IdealGraph(Graph):
             self.touched[source] = None
         self._forget_number(user)
         self.touched[user] = self.worklist[user] = None
-        self.worklist.update(dict.fromkeys(user.uses))
+        for use in user.uses:
+            self.worklist[use] = None
 
     def _unlink(self, user: Node, source: Node | None) -> None:
         if source not in self.nodes:

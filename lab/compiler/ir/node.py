@@ -37,6 +37,8 @@ class Node:
     is_numbered: ClassVar[bool] = True
     """Whether two such nodes with equal inputs and `attributes` are one value."""
     may_close_cycle: ClassVar[bool] = False
+    is_inert: ClassVar[bool] = False
+    """Whether IGVN can do nothing to it, since it has no rewrite and no number."""
 
     id = -1
     key: Hashable = None
@@ -51,6 +53,10 @@ class Node:
         self.uses: dict[Node, int] = {}
         """Each user, and how many of its inputs are this node."""
         self.type: Any = ANY.get(kind)
+
+    def __init_subclass__(cls) -> None:
+        rewrites = cls.value, cls.identity, cls.ideal
+        cls.is_inert = not cls.is_numbered and rewrites == (Node.value, Node.identity, Node.ideal)
 
     @property
     def name(self) -> str:
@@ -128,6 +134,7 @@ class Control(Node):
     """The block and the place in it, as of the last `ControlFlow`."""
 
     def __init__(self, *inputs: Node | None) -> None:
+        # Not through `Node.__init__`: most nodes are made here, and Python's calls are slow.
         self.kind, self.inputs, self.uses, self.type = "V", list(inputs), {}, None
 
     def successors(self) -> list[Control]:

@@ -52,6 +52,8 @@ class Nullness(Enum):
     MAYBE = ""
     ALWAYS = "null"
 
+    __hash__ = object.__hash__  # Enum's is written in Python, and value numbering hashes many types.
+
 
 class RefType(NamedTuple):
     """`klass` is None for any object. It is never an interface: the JVM does not verify those."""

@@ -52,7 +52,10 @@ class Result(Node):
 
 
 def result_of(maker: Control) -> Result | None:
-    return next((use for use in maker.uses if type(use) is Result), None)
+    for use in maker.uses:
+        if type(use) is Result:
+            return use
+    return None
 
 
 class Parameter(Result):
@@ -130,5 +133,5 @@ class Cast(Node):
 
 def uncast(node: Node) -> Node:
     while type(node) is Cast:
-        node = node.object
+        node = node.inputs[1]
     return node

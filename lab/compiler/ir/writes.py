@@ -8,6 +8,7 @@ from lab.compiler.ir.memory import Clobber, Location, Store
 from lab.compiler.ir.node import Block, Control
 
 EVERYTHING = -1
+_WRITERS = Store, Clobber
 
 
 class Writes:
@@ -15,22 +16,20 @@ class Writes:
         self._bits: dict[Location, int] = {}
         self._writers: dict[tuple[Block, int], list[Control]] = {}
         self._blocks = flow.blocks
+        self.of: dict[Control, int] = {}
+        """For each node that writes."""
         self.inside = [0] * len(flow.blocks)
         for block in flow.blocks:
             for node in block.nodes:
-                if slices := self.by(node):
+                if isinstance(node, _WRITERS):
+                    slices = self.of[node] = self.bit(node.location) if type(node) is Store else EVERYTHING
                     self._writers.setdefault((block, slices), []).append(node)
                     self.inside[block.index] |= slices
-        self.before = flow.on_the_way(lambda block: self.inside[block.index])
+        self.before = flow.on_the_way(self.inside)
         """What is written between each block's dominator and the block."""
 
     def bit(self, location: Location) -> int:
         return self._bits.setdefault(location, 1 << len(self._bits))
-
-    def by(self, node: Control) -> int:
-        if type(node) is Store:
-            return self.bit(node.location)
-        return EVERYTHING if isinstance(node, Clobber) else 0
 
     def last_change(self, bit: int, block: Block, order: int) -> Control:
         """The nearest node, at this place or above, that writes the slice or merges versions of it."""
@@ -42,7 +41,7 @@ class Writes:
             if (
                 not above
                 or self.before[block.index] & bit
-                or (len(above.successors) > 1 and self.by(above.nodes[-1]))
+                or (len(above.successors) > 1 and above.nodes[-1] in self.of)
             ):
                 return block.nodes[0]
             block, order = above, len(above.nodes)

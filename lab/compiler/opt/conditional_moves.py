@@ -19,7 +19,7 @@ _PREDICTABLE = 0.18
 def use_conditional_moves(graph: IdealGraph, flags: Flags) -> bool:
     """Return whether anything changed."""
     changed = False
-    for region in [node for node in graph.nodes if type(node) is Region]:
+    for region in graph.all(Region):
         branch = region.empty_diamond()
         if branch and _is_better_without(branch, region, flags.ConditionalMoveLimit):
             graph.position = branch.position

@@ -27,7 +27,7 @@ from lab.compiler.ir.types import BITS
 
 def divide_by_constants(graph: IdealGraph) -> bool:
     """Return whether anything changed."""
-    divisions = [node for node in graph.nodes if type(node) in (Div, Mod) and node.inputs[2].type.constant]
+    divisions = [node for node in graph.all(Div, Mod) if node.inputs[2].type.constant]
     for node in divisions:
         graph.position = node.position
         dividend, divisor = node.inputs[1], node.inputs[2].type.constant

@@ -14,6 +14,8 @@ from lab.compiler.ir.values import uncast
 
 def remove_dominated_tests(graph: IdealGraph, flow: ControlFlow) -> bool:
     """Return whether anything changed."""
+    if len(graph.all(If, Guard)) < 2:
+        return False
     facts: dict[Hashable, list[tuple[Control, bool]]] = {}
     decided: list[tuple[If | Guard, Control, bool]] = []
 

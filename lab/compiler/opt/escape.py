@@ -25,7 +25,9 @@ _Contents = dict[Deoptimizing, dict[Node, list[Node]]]
 
 def replace_scalars(graph: IdealGraph) -> bool:
     """Run one round, and return whether an allocation went."""
-    allocations = [node for node in graph.nodes if type(node) is Allocate and _is_small(node)]
+    allocations = [*filter(_is_small, graph.all(Allocate))]
+    if not allocations:
+        return False
     unused = [allocation for allocation in allocations if not result_of(allocation)]
     for allocation in unused:
         graph.bypass(allocation)

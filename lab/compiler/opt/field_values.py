@@ -47,7 +47,7 @@ class FieldValues:
                     stored[block.index] |= self._bits[field]
         self.places = {new: tuple(sorted(written)) for new, written in places.items()}
         """The places of each object that are ever written."""
-        self._stored_before = flow.on_the_way(lambda block: stored[block.index])
+        self._stored_before = flow.on_the_way(stored)
 
     def loaded_by(self, load: Load) -> Node:
         return self.after(load.inputs[1], *self._field_of(load))

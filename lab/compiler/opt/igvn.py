@@ -19,7 +19,8 @@ def run_igvn(graph: IdealGraph, verifier: Verifier) -> None:
             if node in graph.worklist:
                 del graph.worklist[node]
                 _transform(graph, node)
-                verifier.step(node)
+                if verifier.is_on:
+                    verifier.step(node)
     if verifier.is_on:
         verifier.finish()
 
@@ -28,6 +29,8 @@ def _transform(graph: IdealGraph, node: Node) -> None:
     if not node.uses and not node.is_control:
         graph.may_hold_garbage |= any(type(source) is Phi for source in node.inputs)  # A cycle may be left.
         graph.remove(node)
+        return
+    if node.is_inert:
         return
     if (known := node.value()) != node.type:
         node.type = known

@@ -33,7 +33,7 @@ class _Way(NamedTuple):
 
 def use_jump_tables(graph: IdealGraph) -> bool:
     """Return whether anything changed."""
-    roots = [node for node in graph.nodes if type(node) is If and _is_root(node)]
+    roots = filter(_is_root, graph.all(If))
     pending = [(root, _key_of(root).type.low, _key_of(root).type.high, 0) for root in roots]
     changed = False
     while pending:

@@ -16,7 +16,7 @@ _MAX_STORES_SKIPPED = 16
 
 def eliminate_loads(graph: IdealGraph, flow: ControlFlow) -> bool:
     """Return whether anything changed."""
-    loads = [node for node in graph.nodes if type(node) is Load]
+    loads = graph.all(Load)
     if not loads:
         return False
     writes, changed = Writes(flow), False

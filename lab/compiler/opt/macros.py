@@ -12,7 +12,7 @@ from lab.compiler.ir.control import If, Proj, Region
 from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.integers import Add, And, LShift, Truncate, Widen
 from lab.compiler.ir.lowered import CallAllocator, Increment, ReadThread
-from lab.compiler.ir.memory import Allocate, Location, Lock, Monitor, Store
+from lab.compiler.ir.memory import Allocate, Location, Lock, Monitor, Store, Unlock
 from lab.compiler.ir.node import Control, Node
 from lab.compiler.ir.types import INT, LENGTH, NOT_NULL
 from lab.compiler.ir.values import Address, Phi, Result, result_of
@@ -30,12 +30,12 @@ _LENGTH = Location("header.length", "I", layout.ARRAY_LENGTH)
 
 
 def expand_macros(graph: IdealGraph) -> None:
-    macros = [node for node in graph.nodes if isinstance(node, (Allocate, Monitor))]
+    macros = [*graph.all(Allocate), *graph.all(Lock, Unlock)]
     for node in macros:
         graph.position = node.position
         graph.replace(node, _allocate(graph, node) if isinstance(node, Allocate) else _monitor(graph, node))
     if macros:
-        graph.sweep()
+        graph.remove_unused()
 
 
 def class_allocated_by(node: Node | None) -> Klass | None:

@@ -13,8 +13,8 @@ _TRAP_PROBABILITY = 1e-6
 
 
 def branch_to_pruned_exits(graph: IdealGraph) -> None:
-    for header in [node for node in graph.nodes if type(node) is Region and node.is_loop]:
-        if guard := _pruned_test(header):
+    for header in graph.all(Region):
+        if header.is_loop and (guard := _pruned_test(header)):
             control, state, condition = guard.inputs[:3]
             graph.position = guard.position
             chance = 1 - _TRAP_PROBABILITY if guard.expected else _TRAP_PROBABILITY

@@ -11,7 +11,7 @@ def test_copies_in_turn_do_what_the_moves_do_at_once():
         home.slot = 8 * number
     places = {0: 0, 1: 1, 2: 2, 3: 3} | {home: Slot(home.slot) for home in homes}
     for seed in range(500):
-        chance, shuffle = random.Random(seed), Shuffle()
+        chance = random.Random(seed)
         targets = chance.sample(list(places), chance.randint(1, len(places)))
         sources = (
             chance.sample(targets, len(targets)) if seed % 2 else chance.choices(list(places), k=len(targets))
@@ -20,8 +20,7 @@ def test_copies_in_turn_do_what_the_moves_do_at_once():
         expected = contents | {
             places[target]: places[source] for target, source in zip(targets, sources, strict=True)
         }
-        for target, source in zip(targets, sources, strict=True):
-            shuffle.add("I", target, source)
-        for copy in shuffle.copies():
+        moves = [("I", target, source) for target, source in zip(targets, sources, strict=True)]
+        for copy in Shuffle(moves).copies():
             contents[copy.target] = contents[copy.source]
         assert contents.items() >= expected.items(), seed

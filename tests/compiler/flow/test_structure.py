@@ -7,7 +7,7 @@ import pytest
 from lab.compiler.flow.dominators import Dominators
 from lab.compiler.flow.edges import targets_of
 from lab.compiler.flow.loops import find_loops
-from lab.compiler.flow.order import depth_first, predecessors, reverse_postorder
+from lab.compiler.flow.order import depth_first, predecessors
 from tests.compiler.flow.graphs import random_graph, reachable, taken
 
 
@@ -17,8 +17,8 @@ def graphs():
     return [shape(random_graph(seed)) for seed in range(400) for shape in (targets_of, taken)]
 
 
-def test_the_successor_visited_first_comes_last_and_unreachable_blocks_are_left_out():
-    assert reverse_postorder([[1, 2], [3], [3], [0], [3]]) == [0, 2, 1, 3]
+def test_the_successor_visited_first_ends_first_and_unreachable_blocks_are_left_out():
+    assert depth_first([[1, 2], [3], [3], [0], [3]]).postorder == [3, 1, 2, 0]
 
 
 def test_predecessors_keep_repeated_edges():

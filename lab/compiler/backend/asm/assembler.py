@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from itertools import accumulate
+from operator import add
+from struct import pack
 from typing import NamedTuple
 
 from lab.compiler.model.abi import HEAP, RSP, CompiledCode, Site, Symbol
@@ -55,16 +56,17 @@ class Label:
     run = -1
 
 
-@dataclass(slots=True)
 class _Run:
-    code: bytearray = field(default_factory=bytearray)
-    instructions: int = 0
-    relocations: list[tuple[int, Symbol]] = field(default_factory=list)
+    instructions = 0
     jump: tuple[int, Label] | None = None
     cases: list[Label] | None = None
     site: Site | None = None
     landing: Label | None = None
     block: int | None = None
+
+    def __init__(self) -> None:
+        self.code = bytearray()
+        self.relocations: list[tuple[int, Symbol]] = []
 
 
 class Assembler:
@@ -95,28 +97,37 @@ class Assembler:
         if size == 1 and (register >= RSP or (isinstance(operand, int) and operand >= RSP)):
             rex |= 0x40  # Without it, these numbers mean ah, ch, dh and bh.
         if isinstance(operand, int):
-            rex |= 0x41 if operand & 8 else 0
-            tail = [0xC0 | (register & 7) << 3 | operand & 7]
+            base, index, mode = operand, None, 3
         else:
             base, index, scale, offset, symbol = operand
-            rex |= (0x41 if base & 8 else 0) | (0x42 if index and index & 8 else 0)
             mode = 2 if symbol or not -128 <= offset < 128 else 1 if offset or base & 7 == 5 else 0
-            if index is None and base & 7 != RSP:
-                tail = [mode << 6 | (register & 7) << 3 | base & 7]
-            else:
-                tail = [
-                    mode << 6 | (register & 7) << 3 | RSP,
-                    scale << 6 | (RSP if index is None else index & 7) << 3 | base & 7,
-                ]
-        self.raw(bytes([*filter(None, (prefix, rex, opcode >> 8)), opcode & 0xFF, *tail]))
-        if not isinstance(operand, int) and mode:
-            self.immediate(Immediate(offset, symbol), 4 if mode == 2 else 1)
+        rex |= (0x41 if base & 8 else 0) | (0x42 if index and index & 8 else 0)
 
-    def immediate(self, number: Immediate, size: int) -> None:
         run = self._runs[-1]
-        if number.symbol:
-            run.relocations.append((len(run.code), number.symbol))
-        run.code += (number.value & (1 << 8 * size) - 1).to_bytes(size, "little")
+        run.instructions += 1
+        code = run.code
+        if prefix:
+            code.append(prefix)
+        if rex:
+            code.append(rex)
+        if opcode >> 8:
+            code.append(opcode >> 8)
+        code.append(opcode & 0xFF)
+        if mode == 3 or (index is None and base & 7 != RSP):
+            code.append(mode << 6 | (register & 7) << 3 | base & 7)
+        else:
+            code.append(mode << 6 | (register & 7) << 3 | RSP)
+            code.append(scale << 6 | (RSP if index is None else index & 7) << 3 | base & 7)
+        if mode == 1:
+            code.append(offset & 0xFF)
+        elif mode == 2:
+            self.immediate((offset, symbol), 4)
+
+    def immediate(self, number: tuple[int, Symbol | None], size: int) -> None:
+        run, (value, symbol) = self._runs[-1], number
+        if symbol:
+            run.relocations.append((len(run.code), symbol))
+        run.code += (value & (1 << 8 * size) - 1).to_bytes(size, "little")
 
     def arithmetic(
         self, operation: int, target: int | Memory, source: int | Memory | Immediate, size: int = 4
@@ -174,46 +185,49 @@ class Assembler:
         self._runs.append(_Run())
 
     def bind(self, label: Label, block: int | None = None) -> None:
-        label.run = len(self._runs)
-        self._runs.append(_Run(block=block))
+        label.run = self._start_run()
+        self._runs[-1].block = block
 
     def end_blocks(self) -> None:
-        self._first_stub = len(self._runs)
+        self._first_stub = self._start_run()
+
+    def _start_run(self) -> int:
+        """The last one will do if nothing is in it yet."""
+        if self._runs[-1].code or self._runs[-1].block is not None:
+            self._runs.append(_Run())
+        return len(self._runs) - 1
 
     def link(self, counting: bool = False) -> CompiledCode:
         runs = self._runs
-        counted = [counting and bool(run.instructions or run.block is not None) for run in runs]
-        bodies = [len(run.code) + len(_COUNT) * count for run, count in zip(runs, counted, strict=True)]
-        starts, jump_sizes = self._relax(bodies)
+        counters = [
+            _COUNT if counting and (run.instructions or run.block is not None) else b"" for run in runs
+        ]
+        starts, jump_sizes = self._relax(
+            [len(a) + len(run.code) for a, run in zip(counters, runs, strict=True)]
+        )
         linked = CompiledCode(b"", [], {}, {}, [], {})
-        code = bytearray()
+        code, block = bytearray(), None
         for number, run in enumerate(runs):
-            if counted[number]:
-                counter = len(linked.instruction_counts)
-                linked.relocations += [
-                    (len(code) + at, Symbol("counter", counter)) for at in _COUNT_RELOCATIONS
-                ]
-                linked.instruction_counts.append(run.instructions)
-                if run.block is not None:
-                    linked.block_counters[run.block] = counter
+            if counters[number]:
+                _add_counter(linked, run, len(code))
                 code += _COUNT
+            start = len(code)
             for at, symbol in run.relocations:
-                linked.relocations.append((len(code) + at, symbol))
+                linked.relocations.append((start + at, symbol))
             code += run.code
-            if run.cases:
-                offsets = tuple(starts[label.run] for label in run.cases)
-                linked.relocations[-1] = linked.relocations[-1][0], Symbol("cases", offsets)
-            if run.site:
-                linked.sites[len(code)] = run.site
-            if run.landing:
-                linked.landings[len(code)] = starts[run.landing.run]
             if run.jump:
                 code += _jump(run.jump[0], starts[run.jump[1].run] - starts[number + 1], jump_sizes[number])
-        linked.code, block = bytes(code), None
-        for number, run in enumerate(runs[: self._first_stub]):
-            if (block := block if run.block is None else run.block) is not None:
-                own = linked.code[starts[number] + len(_COUNT) * counted[number] : starts[number + 1]]
-                linked.blocks[block] = linked.blocks.get(block, b"") + own
+            elif run.site:
+                linked.sites[len(code)] = run.site
+                if run.landing:
+                    linked.landings[len(code)] = starts[run.landing.run]
+            elif run.cases:
+                offsets = tuple(starts[label.run] for label in run.cases)
+                linked.relocations[-1] = linked.relocations[-1][0], Symbol("cases", offsets)
+            block = None if number == self._first_stub else block if run.block is None else run.block
+            if block is not None:
+                linked.blocks[block] = linked.blocks.get(block, b"") + code[start:]
+        linked.code = bytes(code)
         return linked
 
     def _relax(self, bodies: list[int]) -> tuple[list[int], list[int]]:
@@ -221,7 +235,7 @@ class Assembler:
         sizes = [2 if run.jump else 0 for run in self._runs]
         short = {number: run.jump for number, run in enumerate(self._runs) if run.jump}
         while True:
-            starts = [0, *accumulate(map(int.__add__, bodies, sizes))]
+            starts = [0, *accumulate(map(add, bodies, sizes))]
             too_far = [
                 n for n, (_, label) in short.items() if not -128 <= starts[label.run] - starts[n + 1] < 128
             ]
@@ -231,9 +245,17 @@ class Assembler:
                 sizes[number] = 5 if short.pop(number)[0] == ALWAYS else 6
 
 
+def _add_counter(linked: CompiledCode, run: _Run, start: int) -> None:
+    counter = len(linked.instruction_counts)
+    linked.relocations += [(start + at, Symbol("counter", counter)) for at in _COUNT_RELOCATIONS]
+    linked.instruction_counts.append(run.instructions)
+    if run.block is not None:
+        linked.block_counters[run.block] = counter
+
+
 def _jump(condition: int, distance: int, size: int) -> bytes:
     if size == 2:
-        opcode = [0xEB if condition == ALWAYS else 0x70 | condition]
-    else:
-        opcode = [0xE9] if condition == ALWAYS else [0x0F, 0x80 | condition]
-    return bytes(opcode) + distance.to_bytes(size - len(opcode), "little", signed=True)
+        return pack("<Bb", 0xEB if condition == ALWAYS else 0x70 | condition, distance)
+    return (
+        pack("<Bi", 0xE9, distance) if condition == ALWAYS else pack("<BBi", 0x0F, 0x80 | condition, distance)
+    )

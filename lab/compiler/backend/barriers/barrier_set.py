@@ -4,6 +4,7 @@ from lab.compiler.backend.asm.writer import Writer
 from lab.compiler.backend.mach import MachGraph
 from lab.compiler.backend.x86.memory import Access
 from lab.compiler.flags import Flags
+from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.ir.memory import HandleAccess, Load, Store
 
@@ -22,7 +23,7 @@ class BarrierSet:
     def __init__(self, flags: Flags) -> None:
         self.flags = flags
 
-    def assign_barriers(self, graph: IdealGraph) -> None:
+    def assign_barriers(self, graph: IdealGraph, flow: ControlFlow) -> None:
         """Set the nodes' bits. The graph is optimized, so no pass has to keep them right."""
 
     def elide_barriers(self, mach: MachGraph) -> None:
@@ -34,7 +35,8 @@ class BarrierSet:
 
 
 def reference_accesses(graph: IdealGraph) -> list[ReferenceAccess]:
-    return [node for node in graph.nodes if isinstance(node, ReferenceAccess) and node.location.letter == "L"]
+    accesses: list[ReferenceAccess] = [*graph.all(Load), *graph.all(Store), *graph.all(HandleAccess)]
+    return [access for access in accesses if access.location.letter == "L"]
 
 
 def is_weak_load(access: ReferenceAccess) -> bool:

@@ -21,7 +21,7 @@ from lab.compiler.backend.barriers.stubs import log, slow_path
 from lab.compiler.backend.x86.memory import Access, MachLoad
 from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.graph import IdealGraph
-from lab.compiler.ir.memory import Allocate, Call, Load, allocation_of
+from lab.compiler.ir.memory import Allocate, Call, Load, Store, allocation_of
 from lab.compiler.ir.types import Nullness
 from lab.compiler.ir.values import uncast
 from lab.compiler.model.abi import CARD_SHIFT, DIRTY, MARKING, REGION_SHIFT, SCRATCH, Symbol
@@ -44,7 +44,7 @@ _FOR_VALUE = {
 class G1(BarrierSet):
     prefix = "g1"
 
-    def assign_barriers(self, graph: IdealGraph) -> None:
+    def assign_barriers(self, graph: IdealGraph, flow: ControlFlow) -> None:
         accesses = reference_accesses(graph)
         for access in accesses:
             if is_weak_load(access):
@@ -53,7 +53,7 @@ class G1(BarrierSet):
                 access.barrier = _FOR_VALUE[stored.type.nullness]
         # A fresh object holds nothing that was there when marking began, and is young, so it needs no card.
         still_needed = _NONE if self.flags.ReduceInitialCardMarks else ~Bits.PRE
-        for store in _stores_into_fresh_objects(graph, accesses):
+        for store in _stores_into_fresh_objects(flow, accesses):
             assert isinstance(store.barrier, Bits)
             store.barrier &= still_needed
 
@@ -70,15 +70,14 @@ class G1(BarrierSet):
             _post_barrier(asm, access, may_be_null=Bits.NOTNULL not in access.barrier)
 
 
-def _stores_into_fresh_objects(graph: IdealGraph, accesses: list[ReferenceAccess]) -> list[ReferenceAccess]:
+def _stores_into_fresh_objects(flow: ControlFlow, accesses: list[ReferenceAccess]) -> list[ReferenceAccess]:
     allocations = {
         access: allocation
         for access in accesses
-        if access.name == "StoreP" and (allocation := allocation_of(uncast(access.inputs[2])))
+        if type(access) is Store and (allocation := allocation_of(uncast(access.inputs[2])))
     }
     if not allocations:
         return []
-    flow = ControlFlow(graph)
     since = SinceSafepoint(
         flow, [block.nodes for block in flow.blocks], allocations.values(), (Call, Allocate)
     )

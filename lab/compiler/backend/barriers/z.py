@@ -15,6 +15,7 @@ from lab.compiler.backend.barriers.stubs import log, slow_path
 from lab.compiler.backend.mach import MachGraph, MachNode, MachPhi
 from lab.compiler.backend.x86.control import MachCall, MachCallAllocator
 from lab.compiler.backend.x86.memory import Access, MachLoad, MachStore
+from lab.compiler.ir.cfg import ControlFlow
 from lab.compiler.ir.graph import IdealGraph
 from lab.compiler.model.abi import BAD_MASK
 
@@ -33,7 +34,7 @@ class Bits(Flag):
 class Z(BarrierSet):
     prefix = "z"
 
-    def assign_barriers(self, graph: IdealGraph) -> None:
+    def assign_barriers(self, graph: IdealGraph, flow: ControlFlow) -> None:
         for access in reference_accesses(graph):
             access.barrier = Bits.WEAK if is_weak_load(access) else Bits.STRONG
 
