@@ -5,6 +5,7 @@ python benchmarks/compiler.py [throughput] [verifier] [scaling] [java.base] [JAR
 For a JAR, such as Kotlin's standard library, it scores the estimators on the irreducible methods.
 """
 
+import cProfile
 import gc
 import json
 import os
@@ -172,8 +173,16 @@ def scaling(scratch: Path) -> None:
         rounds = [[compilation(name).run().seconds for name in names] for _ in range(5)]
         small, large = map(min, zip(*rounds, strict=True))
         less, more = (peak_memory(compilation(name)) for name in names)
-        growth = f"{large / small:.1f}x the time, {more / less:.1f}x the memory"
+        few, many = (calls_made(compilation(name)) for name in names)
+        growth = f"{large / small:.1f}x the time, {more / less:.1f}x the memory, {many / few:.1f}x the calls"
         print(f"10x the {shape}: {growth} (target 11x); {large:.2f} s")
+
+
+def calls_made(compilation: Compilation) -> int:
+    """Unlike time, this does not depend on whether the graph fits in the processor's cache."""
+    profile = cProfile.Profile()
+    profile.runcall(compilation.run)
+    return sum(entry.callcount for entry in profile.getstats())
 
 
 def peak_memory(compilation: Compilation) -> int:

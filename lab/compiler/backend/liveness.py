@@ -24,13 +24,14 @@ class Liveness:
         point = 0
         for block in blocks:
             self.starts.append(point)
+            live_in = self.live_in[block.index]
             for node in mach.code[block.index]:
                 point += 1
                 inputs = node.inputs
                 for value in inputs[: node.operand_count]:
                     self._needed_at.setdefault(value, []).append(point)
                 for value in inputs:
-                    if value.block is not block:
+                    if value.block is not block and value not in live_in:
                         self._extend(value, block)
             self.ends.append(point := point + 1)
             for _, value in mach.phi_inputs(block):

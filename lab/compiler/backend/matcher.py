@@ -127,9 +127,8 @@ class _Matcher:
 
     def call(self, call: Call) -> None:
         arguments, in_registers = call.inputs[2:], {}
-        for place, argument in zip(
-            argument_places(value.kind for value in arguments), arguments, strict=True
-        ):
+        places = argument_places("".join([value.kind for value in arguments]))
+        for place, argument in zip(places, arguments, strict=True):
             if place < EXTRA_ARGUMENTS:
                 in_registers[place] = argument
             else:

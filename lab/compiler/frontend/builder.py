@@ -132,7 +132,6 @@ class Builder:
         self.path.memory = self.append(node)
 
     def go_to(self, block: BytecodeBlock, path: Path) -> None:
-        path.keep_live(self.liveness.at_start[block])
         if block in self.open_merges:
             self.open_merges[block].join(path)
         elif block in self.arrivals:
@@ -251,7 +250,7 @@ class Builder:
 
     def throw(self, control: Control, memory: Control, exception: Node) -> None:
         assert self.block.on_exception
-        path = Path(control, memory, self.path.variables, [exception], self.path.locks.copy())
+        path = Path(control, memory, self.path.variables.copy(), [exception], self.path.locks.copy())
         self.go_to(self.block.on_exception, path)
 
     def call(self, method: Method, arguments: list[Node], is_virtual: bool = False) -> Node | None:

@@ -101,6 +101,7 @@ class Parser(Builder):
             self.path = paths[0]
             if paths[1:] or block.late_edges or block.role != "code":  # Plain code begins for itself.
                 self.begin(self.instructions[block.bci])
+                self.path.keep_live(self.liveness.at_start[block])
                 self.path = merge(self.graph, paths)
             if block.late_edges:
                 if block.loop_depth and block.role == "code":

@@ -51,6 +51,7 @@ class Path:
 
 
 def merge(graph: IdealGraph, paths: list[Path]) -> Path:
+    """Only the locals that the first path has are kept."""
     first = paths[0]
     if len(paths) == 1:
         return first

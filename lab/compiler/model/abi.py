@@ -8,8 +8,9 @@ Python.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from lab.compiler.classfile.structures import Method
@@ -54,10 +55,11 @@ def result_register(kind: str) -> int:
     return XMM0 if is_float(kind) else RAX
 
 
-def argument_places(kinds: Iterable[str]) -> list[int]:
+@lru_cache(maxsize=1024)
+def argument_places(kinds: str) -> tuple[int, ...]:
     """For each argument a register, or an offset from EXTRA_ARGUMENTS up, which the callee reads at once."""
     free = {floating: iter(registers) for floating, registers in _ARGUMENT_REGISTERS.items()}
-    return [next(free[is_float(kind)], EXTRA_ARGUMENTS + 8 * index) for index, kind in enumerate(kinds)]
+    return tuple(next(free[is_float(kind)], EXTRA_ARGUMENTS + 8 * n) for n, kind in enumerate(kinds))
 
 
 class Symbol(NamedTuple):
