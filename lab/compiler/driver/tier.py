@@ -11,7 +11,7 @@ from lab.compiler.classfile.descriptors import SLOTS, kinds_of
 from lab.compiler.classfile.structures import Method
 from lab.compiler.driver.pipeline import Compilation
 from lab.compiler.errors import Bailout
-from lab.compiler.frontend.analysis import analysed
+from lab.compiler.frontend.analysis import live_at_loop_entry
 from lab.compiler.frontend.monitors import monitors_held
 from lab.compiler.frontend.outline import Outlined
 from lab.compiler.model.abi import SMALL_FRAME
@@ -67,7 +67,7 @@ class CompilingTier(Tier):
         has_room = self.stack.has_room(code.frame_size + SMALL_FRAME)
         if not has_room or len(frame.locks) != method.is_synchronized + monitors_held(method.code, bci):
             return None
-        live = analysed(method.code, bci, 0)[1].kinds_before(bci)
+        live = live_at_loop_entry(method.code, bci)
         arguments = [(kind, frame.locals[local]) for local, kind in live.items()]
         return NativeActivation(self.stack, code, arguments + [("A", lock) for lock in frame.locks])
 

@@ -14,3 +14,11 @@ def analysed(code: Code, entry_bci: int, max_split_growth: float) -> tuple[list[
         split_loops(entry, max_split_growth)
     blocks = ordered(entry)
     return blocks, Liveness(code, blocks)
+
+
+@Recent
+def live_at_loop_entry(code: Code, bci: int) -> dict[int, str]:
+    """The kind of each local that OSR passes, in order."""
+    blocks, _ = analysed(code, bci, 0)
+    masks = {kind: Liveness(code, blocks, kind).before[bci] for kind in "IJFDA"}
+    return {local: kind for local in range(code.max_locals) for kind in masks if masks[kind] >> local & 1}

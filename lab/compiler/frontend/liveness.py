@@ -39,9 +39,3 @@ class Liveness:
             changed |= live != self.at_start[block]
             self.at_start[block] = live
         return changed
-
-
-def live_kinds(code: Code, blocks: list[BytecodeBlock], bci: int) -> dict[int, str]:
-    """The kind of each local that is live before an instruction, in the order of the locals."""
-    masks = {kind: Liveness(code, blocks, kind).before[bci] for kind in "IJFDA"}
-    return {local: kind for local in range(code.max_locals) for kind in masks if masks[kind] >> local & 1}

@@ -6,9 +6,9 @@ from lab.compiler.classfile.descriptors import SLOTS
 from lab.compiler.classfile.structures import ClassFile, Method
 from lab.compiler.errors import Bailout
 from lab.compiler.frontend import branches, calls, objects, operators
+from lab.compiler.frontend.analysis import live_at_loop_entry
 from lab.compiler.frontend.blocks import BytecodeBlock
 from lab.compiler.frontend.builder import Builder, Parse, PathEnds
-from lab.compiler.frontend.liveness import live_kinds
 from lab.compiler.frontend.monitors import monitors_held
 from lab.compiler.frontend.paths import OpenMerge, Path, merge
 from lab.compiler.ir.conditions import InstanceOf
@@ -85,7 +85,7 @@ class Parser(Builder):
 
     def enter_loop(self, bci: int) -> None:
         """For OSR the arguments are the live locals, then the locked objects. The stack is empty."""
-        kinds = live_kinds(self.code, self.blocks, bci)
+        kinds = live_at_loop_entry(self.code, bci)
         lock_count = self.method.is_synchronized + monitors_held(self.code, bci)
         values = _parameters(self.parse, [ANY[kind] for kind in kinds.values()] + [NOT_NULL] * lock_count)
         variables = dict(zip(kinds, values, strict=False))

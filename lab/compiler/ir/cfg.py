@@ -102,7 +102,7 @@ def _in_reverse_postorder(start: Control) -> list[Block]:
 
 def _extend(block: Block) -> list[Control]:
     """Give a block the nodes after its head, and return the heads that follow. A taken way comes last."""
-    nodes = block.nodes
+    nodes: list[Any] = block.nodes
     heads: list[Any] = []
     for order, node in enumerate(nodes):
         node.block, node.order = block, order

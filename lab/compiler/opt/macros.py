@@ -30,7 +30,7 @@ _LENGTH = Location("header.length", "I", layout.ARRAY_LENGTH)
 
 
 def expand_macros(graph: IdealGraph) -> None:
-    macros = [*graph.all(Allocate), *graph.all(Lock, Unlock)]
+    macros: list[Allocate | Monitor] = [*graph.all(Allocate), *graph.all(Lock, Unlock)]
     for node in macros:
         graph.position = node.position
         graph.replace(node, _allocate(graph, node) if isinstance(node, Allocate) else _monitor(graph, node))
