@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import Any
 
 from lab.compiler.classfile.descriptors import KIND_OF, SLOTS, kinds_of
@@ -17,7 +16,6 @@ from lab.compiler.vm.heap import HeapFull
 
 _BUFFER_SIZE = 64 << 10
 _SMALLEST_FRAME = 8
-_argument_places = lru_cache(maxsize=1024)(abi.argument_places)
 
 Arguments = list[tuple[str, Any]]
 """Kinds and values."""
@@ -80,7 +78,7 @@ class NativeActivation(Activation):
         self.stack_pointer = self.processor.push(stack.top(), self.processor.return_stub)
         """While it waits, this points at the top frame's return address."""
         self._resume_at = first.entry
-        places = _argument_places("".join([kind for kind, _ in arguments]))
+        places = abi.argument_places("".join([kind for kind, _ in arguments]))
         self._registers = [
             (place, kind, value) for place, (kind, value) in zip(places, arguments, strict=True)
         ]
@@ -184,7 +182,7 @@ class NativeActivation(Activation):
     def _call(self, site: abi.CallSite) -> bool:
         vm, target, class_id = self.vm, site.method, 0
         kinds = kinds_of(target.argument_descriptors)
-        places = _argument_places(kinds)
+        places = abi.argument_places(kinds)
         if site.is_virtual:
             klass = vm.class_of(self.processor.get(places[0], "A"))
             target, class_id = vm.select(target, klass), vm.class_id(klass)
