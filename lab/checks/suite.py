@@ -73,6 +73,8 @@ _FIXED = [
     _edges("ints", partial(arithmetic.kernels, INT)),
     _edges("longs", partial(arithmetic.kernels, LONG)),
     _edges("ranges", partial(ranges.kernels, INT), partial(ranges.kernels, LONG)),
+    _edges("objects", sequences.kernels, stale.kernels),
+    *generated(0),
     _edges("floats", partial(arithmetic.kernels, FLOAT), partial(arithmetic.kernels, DOUBLE)),
     _edges(
         "classes", classes.tests, classes.identities, classes.array_stores, classes.calls, atomics.kernels
@@ -88,8 +90,6 @@ _FIXED = [
         loops.several_indices,
         loops.invariants,
     ),
-    _edges("objects", sequences.kernels, stale.kernels),
-    _edges("surprises", surprises.kernels, mode=modes.PROFILED),
     _edges(
         "rules",
         duties.kernels,
@@ -98,6 +98,7 @@ _FIXED = [
         knowledge.carried,
         crowds.kernels,
     ),
+    _edges("surprises", surprises.kernels, mode=modes.PROFILED),
     _edges(
         "instructions",
         instructions.intrinsics,
@@ -107,7 +108,6 @@ _FIXED = [
         operands.updates,
         operands.displacements,
     ),
-    *generated(0),
 ]
 BATCHES = {batch.name: batch for batch in _FIXED}
 """Those that every job runs. The longest come first, so that workers end together."""
