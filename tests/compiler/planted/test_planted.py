@@ -32,8 +32,8 @@ def name(request):
 @pytest.fixture
 def patched(name, tmp_path):
     """A folder from which `lab.compiler` imports with the diff applied."""
-    ignored = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(compiler.__file__).parent, tmp_path / "lab/compiler", ignore=ignored)
+    # With its bytecode, so that Python compiles only what the diff changes.
+    shutil.copytree(Path(compiler.__file__).parent, tmp_path / "lab/compiler")
     (tmp_path / "lab/__init__.py").touch()
     # Below the top of a checkout, git apply would change nothing and succeed.
     environment = os.environ | {"GIT_CEILING_DIRECTORIES": str(tmp_path.parent)}
