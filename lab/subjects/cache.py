@@ -31,10 +31,8 @@ def cached(name: str, write: Callable[[Path], object]) -> Path:
     return path
 
 
-def last_used(holding: str) -> Path | None:
-    """Of the folders that hold that path."""
-    folders = (it for it in (settings().home / "cache").glob("*") if (it / holding).exists())
-    return max(folders, key=lambda it: it.stat().st_mtime, default=None)
+def last_used(pattern: str) -> Path | None:
+    return max((settings().home / "cache").glob(pattern), key=lambda it: it.stat().st_mtime, default=None)
 
 
 def _drop_unused(folder: Path) -> None:

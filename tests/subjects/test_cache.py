@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -46,3 +47,18 @@ def test_a_compiler_takes_bytecode_from_the_last_one_for_the_files_that_are_the_
         "edited": False,
         "new": False,
     }
+
+
+def test_a_compiler_takes_no_bytecode_from_an_upload_that_looks_like_one():
+    def installed(**texts):
+        source = Source({f"{name}.py": text.encode() for name, text in texts.items()})
+        return jit.installed(source.hash, lambda: source).readable[0]
+
+    first = installed(same="x = 1")
+    upload = cached("upload.files", lambda path: shutil.copytree(first, path))
+    [bytecode] = upload.rglob("compiler/*/same.*.pyc")
+    bytecode.write_bytes(bytecode.read_bytes() + b"not the lab's")
+    os.utime(first, (upload.stat().st_mtime - 60,) * 2)
+
+    [made] = installed(same="x = 1", new="").rglob("compiler/*/same.*.pyc")
+    assert b"not the lab's" not in made.read_bytes()

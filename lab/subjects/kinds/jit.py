@@ -159,7 +159,7 @@ def checkout(needed_for: str) -> Repository:
 
 def installed(source_hash: str, read_source: Callable[[], Source]) -> Launch:
     """That source, unpacked once in this machine's cache."""
-    root = cached(source_hash, lambda root: install(read_source(), root, last_used(FOLDER)))
+    root = cached(f"{source_hash}.jit", lambda root: install(read_source(), root, last_used("*.jit")))
     return launch_at(root, source_hash)
 
 
