@@ -12,7 +12,7 @@ from benchmarks.harness import empty_lab, row, timed
 from lab.analysis.series import recent_detection
 from lab.service.nightly import schedules
 from lab.service.ops import accounts
-from lab.service.results import comparisons
+from lab.service.results import differences
 from lab.store.database import engine, migrate, transaction
 from lab.store.models import Job
 from lab.store.recent import recent
@@ -92,7 +92,7 @@ def addresses(app: Flask, case: str) -> list[str]:
     job = nightlies.SWEEPING_JOB
     with transaction() as session:
         [comparison] = session.get_one(Job, job).comparisons
-        [worst] = comparisons.changes(comparison, size=1).items
+        [worst] = differences.of(comparison, size=1).items
     values = {"job_id": job, "run_id": comparison.candidate_id, "schedule_id": 1}
     values |= {"name": nightlies.NAME, "corpus": nightlies.NAME}
     special = {

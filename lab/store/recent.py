@@ -3,7 +3,7 @@
 Readers share a value, so none may change it.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from operator import itemgetter
 from threading import Lock
 from typing import Any, TypeVar, cast
@@ -17,7 +17,6 @@ from lab.store.columns import Packed, read_json
 T = TypeVar("T")
 
 _LOCK = Lock()
-_BYTES_A_NAME, _BYTES_A_KEY = 30, 10_000  # What an index of cases counts as.
 
 
 class Recent:
@@ -28,14 +27,12 @@ class Recent:
         """`room` is in bytes of JSON, whose objects take about five times as much."""
         self._values = LRUCache[Hashable, tuple[Any, int]](room, getsizeof=itemgetter(1))
 
-    def unpack(self, data: bytes) -> Any:
-        """The packed bytes are the key, so the value cannot be out of date."""
-        return self._sized(data, lambda: (read_json(text := isal_zlib.decompress(data)), len(text)))[0]
-
-    def by_case(self, key: Hashable, read: Callable[[], Mapping[str, T]]) -> Mapping[str, T]:
+    def get(self, key: Hashable, read: Callable[[], T], size: Callable[[T], int]) -> T:
         """`key` must change whenever what is read does."""
-        kept = self._sized(key, lambda: (found := read(), _BYTES_A_KEY + _BYTES_A_NAME * len(found)))
-        return cast("Mapping[str, T]", kept[0])
+        return cast("T", self._sized(key, lambda: (value := read(), size(value)))[0])
+
+    def unpack(self, data: bytes, read: Callable[[bytes], Any] = read_json) -> Any:
+        return self._sized((data, read), lambda: (read(text := isal_zlib.decompress(data)), len(text)))[0]
 
     @cachedmethod(lambda self: self._values, key=lambda _, key, read: key, lock=lambda _: _LOCK)
     def _sized(self, key: Hashable, read: Callable[[], tuple[Any, int]]) -> tuple[Any, int]:

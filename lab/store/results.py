@@ -14,19 +14,25 @@ from itertools import chain, groupby, repeat, starmap
 from operator import attrgetter, itemgetter
 from typing import Any, TypedDict
 
+from msgspec import Struct
 from sqlalchemy import BigInteger, LargeBinary, Row, exists, func, insert, literal, select, type_coerce
 from sqlalchemy.orm import Session
 
 from lab.analysis.cases import CaseResult
 from lab.store import blobs
-from lab.store.columns import pack, unpack
+from lab.store.columns import pack, read_json, unpack
 from lab.store.models import Blob, ResultPage, Run
 from lab.store.recent import recent
 
 _CASES_A_PAGE = 256
 _TO_FILL_A_PAGE = 4  # With that many cases for each page, hardly a page has none.
 _PACKED = type_coerce(ResultPage.columns, LargeBinary)
-_NAME = itemgetter(0)
+
+
+class _Named(Struct, array_like=True, gc=False):
+    """The start of a case's identity."""
+
+    case: str
 
 
 class _Statuses(TypedDict):
@@ -78,7 +84,7 @@ def field(
             column = unpack(columns, _Statuses)["status"]
         else:
             column = _metrics(columns, (metric,)).get(metric, repeat(None))
-        return zip(map(_NAME, recent.unpack(identities)), column, strict=False)
+        return zip(recent.unpack(identities, _names), column, strict=False)
 
     return chain.from_iterable(starmap(of_page, _pages(session, run_id, cases)))
 
@@ -94,7 +100,7 @@ def names(session: Session, run_ids: Iterable[int]) -> dict[str, int]:
     pages = select(Blob.data, newest.c.run_id).join(newest, Blob.digest == newest.c.cases_blob)
     found: dict[str, int] = {}
     for data, run_id in sorted(session.execute(pages), key=itemgetter(1)):
-        found.update(zip(map(_NAME, recent.unpack(data)), repeat(run_id)))
+        found.update(zip(recent.unpack(data, _names), repeat(run_id)))
     return found
 
 
@@ -132,7 +138,7 @@ def load_values(
     identities = blobs.read_all(session, (cases_blob for cases_blob, _ in streaks))
     found: dict[str, dict[str, list[float]]] = {metric: defaultdict(list) for metric in metrics}
     for cases_blob, pages in streaks:
-        cases = [*map(_NAME, unpack(identities[cases_blob]))]
+        cases = recent.unpack(identities[cases_blob], _names)
         for metric, by_case in found.items():
             rows = zip(*(page[metric] for page in pages if metric in page), strict=True)
             for case, values in zip(cases, rows, strict=False):
@@ -154,6 +160,10 @@ def _columns(page: Sequence[CaseResult]) -> dict[str, Any]:
         "samples": {row: result.samples for row, result in enumerate(page) if result.samples},
         "program_hash": {row: result.program_hash for row, result in enumerate(page) if result.program_hash},
     }
+
+
+def _names(identities: bytes) -> list[str]:
+    return [it.case for it in read_json(identities, list[_Named])]
 
 
 def _metrics(columns: bytes, names: tuple[str, ...]) -> dict[str, list[float | None]]:

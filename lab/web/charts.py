@@ -95,7 +95,7 @@ class Chart:
             return {shift.at: shift for shift in case_shifts(self.metric, self.readings)}
         found = {shift.at: shift for shift in shifts(self.metric, self.readings)}
         for at, (point, value) in enumerate(zip(self.points, self.values, strict=True)):
-            if (change := point.paired_change(self.metric.name)) and change > -1 and value:
+            if (change := point.moves.paired.get(self.metric.name)) and change > -1 and value:
                 found[at] = Shift(max(at - 1, 0), at, value / (1 + change), value, gradual=False)
         return dict(sorted(found.items()))
 

@@ -15,7 +15,7 @@ from lab.service.jobs import reports, submission
 from lab.service.jobs.progress import Queue
 from lab.service.records import ACTIVE, Job, Role, utcnow
 from lab.service.results import comparisons
-from lab.service.results.browsing import BIN_EDGES, Bin
+from lab.service.results.differences import BIN_EDGES, Bin
 from lab.web import access, addresses
 from lab.web.database import db
 from lab.wording import checks, gaps, timings

@@ -6,7 +6,7 @@ from lab.service.catalog import corpora
 from lab.service.catalog.corpora import CorpusRequest
 from lab.service.jobs import lists, submission
 from lab.service.jobs.progress import Progress
-from lab.service.results import comparisons
+from lab.service.results import differences
 from lab.service.triage import alerts
 from lab.store.database import get, transaction
 from lab.store.models import AlertState, Base, Comparison, Run
@@ -167,11 +167,11 @@ def test_several_corpora_add_up_and_changes_come_in_pages(scripted_lab, checkout
 
     with transaction() as session:
         big = get(session, Comparison, report.corpora[1].comparison)
-        last = comparisons.changes(big, page=99, size=31)
+        last = differences.of(big, page=99, size=31)
         assert (last.number, last.total, len(last.items)) == (10, 300, 21)
         assert {change.verdict for change in last.items} == {"unchanged"}, "these grew by under 64 bytes"
-        assert comparisons.changes(big, search="BIG.m29", metric="code_size").total == 11
-        assert comparisons.changes(big, metric="deopts").total == 0
+        assert differences.of(big, search="BIG.m29", metric="code_size").total == 11
+        assert differences.of(big, metric="deopts").total == 0
 
 
 def test_cancelling_spares_a_shared_run_and_retrying_finishes_the_job(scripted_lab):

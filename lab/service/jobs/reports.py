@@ -13,7 +13,7 @@ from lab.analysis.summary import Change, Coverage, Summary, Timing
 from lab.analysis.verdicts import Verdict
 from lab.service.jobs.progress import Progress, Queue
 from lab.service.measure import pipeline
-from lab.service.results import comparisons
+from lab.service.results import comparisons, differences
 from lab.store.database import get
 from lab.store.models import ACTIVE, Comparison, Job, JobKind, Status
 from lab.subjects.kinds import DEFAULT_SUBJECT
@@ -137,7 +137,7 @@ def report(session: Session, job_id: int) -> Report:
     summary = comparisons.job_summary(job)
     keys = {each: ranking(found) for each in job.comparisons if (found := comparisons.summary(each))}
     # Rows are read late. A worker may have stored them since, with a summary that this has not seen.
-    pages = {each: comparisons.changes(each, size=WORST_CHANGES) for each in keys}
+    pages = {each: differences.of(each, size=WORST_CHANGES) for each in keys}
     worst = sorted(
         ((each, change) for each, page in pages.items() for change in page.items),
         key=lambda pair: keys[pair[0]](pair[1]),

@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
 from itertools import repeat
 from math import inf
-from operator import itemgetter, neg
+from operator import neg
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, func, select
@@ -17,7 +17,7 @@ from lab.analysis.metrics import Metric
 from lab.service import paging
 from lab.service.catalog import corpora, tolerances
 from lab.service.measure import runs
-from lab.service.results import comparisons, history
+from lab.service.results import differences, history
 from lab.store import results
 from lab.store.models import Comparison, Corpus, Job, JobKind, Run
 from lab.store.recent import recent
@@ -87,10 +87,8 @@ def without_difference(
     if not (text and comparison.has_changes):
         return paging.of_list([], 1, paging.PAGE_SIZE)
     sides = _places(session, dict.fromkeys([comparison.base_id, comparison.candidate_id]))
-    unmoved = {*found_among(sides.runs, text)}
-    unmoved.difference_update(
-        map(itemgetter(comparisons.CASE), comparisons.stored_changes(comparison, metric))
-    )
+    moved = differences.cases(comparison, metric)
+    unmoved = [case for case in found_among(sides.runs, text) if case not in moved]
     return paging.of_sorted(unmoved, 1, paging.PAGE_SIZE)
 
 
@@ -156,13 +154,18 @@ def _with_unmeasured(session: Session, corpus: Corpus, compared: Select[int, int
     if corpus.is_files and measured.jobs:
         return measured
     key = measured.stamp, corpus.id, corpus.created_at
-    every = recent.by_case(key, lambda: {**dict.fromkeys(corpus.case_names), **measured.runs})
+    every = recent.get(key, lambda: {**dict.fromkeys(corpus.case_names), **measured.runs}, _size)
     return measured._replace(runs=every)
 
 
 def _places(session: Session, jobs: Mapping[int, int | None]) -> Places:
     stamp = results.stamp(session, jobs)
-    return Places(recent.by_case(stamp, lambda: results.names(session, jobs)), jobs, stamp)
+    return Places(recent.get(stamp, lambda: results.names(session, jobs), _size), jobs, stamp)
+
+
+def _size(by_case: Mapping[str, object]) -> int:
+    """As `recent` counts it. Its key takes room too."""
+    return 10_000 + 30 * len(by_case)
 
 
 def _by_run(places: Places, names: Collection[str]) -> dict[int, Collection[str]]:
@@ -178,7 +181,7 @@ def _by_run(places: Places, names: Collection[str]) -> dict[int, Collection[str]
 def _ranked(
     session: Session, places: Places, names: Collection[str], order: str, reverse: bool
 ) -> list[tuple[float, str]]:
-    ranks = recent.by_case((places.stamp, order), lambda: _ranks(session, places, order))
+    ranks = recent.get((places.stamp, order), lambda: _ranks(session, places, order), _size)
     numbers = map(ranks.get, names, repeat(-inf if reverse else inf))
     return [*zip(map(neg, numbers) if reverse else numbers, names, strict=True)]
 

@@ -1,25 +1,16 @@
 """Reading what a job's comparisons found."""
 
-from itertools import compress
-from operator import itemgetter
-from typing import Any
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lab.analysis.amending import combine
-from lab.analysis.cases import are_found
 from lab.analysis.checks import Findings
-from lab.analysis.summary import Change, Summary
-from lab.analysis.verdicts import Verdict
-from lab.service import paging
+from lab.analysis.summary import Summary
 from lab.service.catalog import subjects
 from lab.store import summaries
 from lab.store.models import ACTIVE, Bisection, Comparison, Job
 from lab.subjects.kinds.kind import Capability
 from lab.wording.checks import NOTHING
-
-CASE, METRIC, BASE, CANDIDATE = map(Change._fields.index, ("case", "metric", "base", "candidate"))
 
 
 def summary(comparison: Comparison) -> Summary | None:
@@ -50,29 +41,3 @@ def checked(job: Job) -> str:
 
 def bisection(session: Session, job: Job) -> Bisection | None:
     return session.scalar(select(Bisection).join(Bisection.comparison).where(Comparison.job_id == job.id))
-
-
-def changes(
-    comparison: Comparison,
-    *,
-    metric: str | None = None,
-    search: str = "",
-    page: int = 1,
-    size: int = paging.PAGE_SIZE,
-) -> paging.Page[Change]:
-    """Every exact difference, worst first."""
-    return as_changes(paging.of_list(stored_changes(comparison, metric, search), page, size))
-
-
-def stored_changes(comparison: Comparison, metric: str | None, search: str = "") -> list[list[Any]]:
-    """Each as the list of a Change's fields. There may be 100,000, and a page needs few as objects."""
-    rows = comparison.changes or []
-    if metric:
-        rows = [row for row in rows if row[METRIC] == metric]
-    if search:
-        rows = [*compress(rows, are_found(search, map(itemgetter(CASE), rows)))]
-    return rows
-
-
-def as_changes(page: paging.Page[list[Any]]) -> paging.Page[Change]:
-    return page.holding([Change(case, kind, Verdict(word), *rest) for case, kind, word, *rest in page.items])

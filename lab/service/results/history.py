@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from sqlalchemy import Text, cast, select
 from sqlalchemy.orm import Session
@@ -17,6 +18,7 @@ from lab.service.catalog import tolerances
 from lab.store import results, summaries
 from lab.store.columns import read_json
 from lab.store.models import ACTIVE, Comparison, Corpus, Job, JobKind, Patch, Run, Status
+from lab.store.recent import recent
 
 DEMO = "demo"
 MAX_POINTS = 400
@@ -25,6 +27,13 @@ MAX_POINTS = 400
 # A job has its point while it is still being timed, and keeps it if that is cancelled.
 MEASURED = (Job.status != Status.FAILED) & Comparison.verdict.is_not(None)
 NEWEST_FIRST = Job.place.desc(), Job.id.desc()
+
+
+class Moves(NamedTuple):
+    """What a chart needs of a point's comparison."""
+
+    link: Link
+    paired: dict[str, float]  # By timed metric, the change of its total, if pairs were sure of one.
 
 
 @dataclass(frozen=True)
@@ -48,18 +57,20 @@ class Point:
         return summaries.parse(self.stored_summary)
 
     @cached_property
-    def link(self) -> Link:
-        return Link.of(self.base_run_id, self.summary)
+    def moves(self) -> Moves:
+        key = self.comparison_id, self.base_run_id, self.stored_summary
+        return recent.get(key, self._moves, lambda _: len(self.stored_summary))
 
     def reading(self, metric: str, case: CaseResult) -> Reading:
         return Reading(case.metrics[metric], self.run_id, case.fingerprint, self.cpu)
 
-    def paired_change(self, metric: str) -> float | None:
-        """Of a timed total, if pairs were sure of one."""
-        timing = found.timing if (found := self.summary.of(metric)) else None
-        return (
-            timing.change if timing and timing.verdict in (Verdict.REGRESSION, Verdict.IMPROVEMENT) else None
-        )
+    def _moves(self) -> Moves:
+        paired = {
+            each.metric.name: each.timing.change
+            for each in self.summary.metrics
+            if each.timing and each.timing.verdict in (Verdict.REGRESSION, Verdict.IMPROVEMENT)
+        }
+        return Moves(Link.of(self.base_run_id, self.summary), paired)
 
 
 def of_job(job: Job) -> str | None:
@@ -105,13 +116,15 @@ def nearest(session: Session, job: Job, corpus: str) -> str | None:
     return of_job(job) or session.scalar(alike.where(MEASURED).order_by(Job.history == DEMO, Job.id).limit(1))
 
 
-def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POINTS) -> list[Point]:
-    """The newest points, oldest first."""
+def series(
+    session: Session, history: str, corpus: str, *, limit: int = MAX_POINTS, with_summaries: bool = True
+) -> list[Point]:
+    """The newest points, oldest first. Their summaries are most of what there is to read."""
     newest = session.execute(  # As records, 400 points would take four times as long.
         select(
             *(Comparison.id, Comparison.job_id, Comparison.base_id, Comparison.candidate_id),
             *(Comparison.verdict, Job.created_at, Job.title),
-            cast(Comparison.summary, Text).label("summary"),
+            cast(Comparison.summary if with_summaries else "", Text).label("summary"),
             *(Patch.version, Patch.diff_blob, Patch.flags, Run.totals, Run.cpu),
             cast(Run.metrics, Text).label("metrics"),
             Corpus.version.label("corpus_version"),
@@ -148,7 +161,7 @@ def series(session: Session, history: str, corpus: str, *, limit: int = MAX_POIN
 def readings(points: Sequence[Point], metric: str) -> list[Reading]:
     """Of points that have that total. They move only as the cases did that neighbouring points share."""
     totals = [Reading(it.totals[metric], it.run_id, it.corpus_version, it.cpu) for it in points]
-    return chained(metric, totals, [point.link for point in points])
+    return chained(metric, totals, [point.moves.link for point in points])
 
 
 def levels(points: Sequence[Point]) -> list[dict[str, float]]:
@@ -162,6 +175,6 @@ def levels(points: Sequence[Point]) -> list[dict[str, float]]:
 
 
 def case_series(session: Session, history: str, corpus: str, case: str) -> list[tuple[Point, CaseResult]]:
-    points = series(session, history, corpus)
+    points = series(session, history, corpus, with_summaries=False)
     found = results.load_case(session, case, {point.run_id for point in points})
     return [(point, found[point.run_id]) for point in points if point.run_id in found]

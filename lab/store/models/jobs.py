@@ -8,6 +8,7 @@ from sqlalchemy import JSON, ForeignKey, String
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from lab.analysis.verdicts import Verdict
+from lab.store.differences import PackedDifferences
 from lab.store.models.accounts import User
 from lab.store.models.base import Record
 from lab.store.models.catalog import Patch, Subject
@@ -110,7 +111,7 @@ class Comparison(Record):
     candidate_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), index=True)
     verdict: Mapped[Verdict | None]
     summary: Mapped[dict[str, Any] | None]
-    changes: Mapped[list[Any] | None] = mapped_column(Browsed, deferred=True)  # Worst first.
+    changes: Mapped[list[Any] | None] = mapped_column(PackedDifferences, deferred=True)  # Worst first.
     uncompared: Mapped[list[Any] | None] = mapped_column(Browsed, deferred=True)
     has_changes: Mapped[bool] = column_property(changes.is_not(None), deferred=True)  # Until they expire.
 

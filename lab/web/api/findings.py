@@ -14,7 +14,8 @@ from lab.service import paging
 from lab.service.jobs import lists
 from lab.service.jobs.reports import ChangeReport
 from lab.service.records import Alert, AlertState, Comparison
-from lab.service.results import browsing, history
+from lab.service.results import browsing, differences, history
+from lab.service.results.differences import Order
 from lab.service.triage import alerts
 from lab.web import access
 from lab.web.api import schemas
@@ -33,7 +34,7 @@ class CorpusQuery(BaseModel):
 class ChangeQuery(CorpusQuery, schemas.PageQuery):
     metric: str = ""
     search: str = Field("", description="A part of a case's name, a glob, or a dotted Java name.")
-    order: browsing.Order = browsing.Order.WORST
+    order: Order = Order.WORST
     reverse: bool = False
 
 
@@ -106,7 +107,7 @@ class AlertPage(schemas.Page[schemas.Alert]):
 def changes(job_id: int, query: ChangeQuery) -> ChangePage:
     """List every exact difference that a job found in one corpus."""
     compared = query.comparison(job_id)
-    page = browsing.changes(compared, **query.model_dump(exclude={"corpus"}))
+    page = differences.of(compared, **query.model_dump(exclude={"corpus"}))
     rows = [ChangeReport(corpus=compared.candidate.corpus.name, **row._asdict()) for row in page.items]
     return ChangePage(items=rows, number=page.number, last=page.last, total=page.total)
 

@@ -13,8 +13,8 @@ from lab.service.catalog import patches, tolerances
 from lab.service.jobs import lists, reports
 from lab.service.nightly import bisections, nights
 from lab.service.records import ACTIVE, Comparison, Corpus, Job
-from lab.service.results import browsing, cases, comparisons, history, shrinks
-from lab.service.results.browsing import Order
+from lab.service.results import browsing, cases, comparisons, differences, history, shrinks
+from lab.service.results.differences import Order
 from lab.service.triage import alerts
 from lab.web import charts, downloads
 from lab.web.addresses import is_reversed, page_number, search_text
@@ -56,7 +56,7 @@ def job(job_id: int) -> str:
         comparison=comparison,
         summary=summary,
         focus=focus,
-        bins=browsing.distribution(comparison, focus.metric.name) if focus else [],
+        bins=differences.distribution(comparison, focus.metric.name) if focus else [],
         unmoved=cases.without_difference(db(), comparison, search_text(), request.args.get("metric")),
         changes=_changes(comparison, page=page_number(), size=paging.PAGE_SIZE),
         **shown,
@@ -78,7 +78,7 @@ def case(job_id: int) -> str:
         metrics=tolerances.declared(comparison.candidate),
         base=base,
         candidate=candidate,
-        moved=browsing.estimated_changes(comparison, name),
+        moved=differences.estimated(comparison, name),
         command=_command_for(job, corpus, name),
         can_be_shrunk=shrinks.is_possible(comparison, base, candidate),
         cause=Cause.ask_for(comparison, base, candidate),
@@ -118,7 +118,7 @@ def export(job_id: int) -> Response:
     comparison = _comparison(job_id)
     metrics = tolerances.declared(comparison.candidate)
     rows = (
-        (row.case, row.kind, verdict_of(row, metrics), *row[3:], *browsing.movement(row))
+        (row.case, row.kind, verdict_of(row, metrics), *row[3:], *differences.movement(row))
         for row in _changes(comparison).items
     )
     return downloads.table([(*Change._fields, Order.DIFFERENCE, Order.CHANGE), *rows], f"job-{job_id}")
@@ -143,7 +143,7 @@ def _comparison(job_id: int) -> Comparison:
 
 
 def _changes(comparison: Comparison, **which: int) -> paging.Page[Change]:
-    return browsing.changes(
+    return differences.of(
         comparison,
         metric=request.args.get("metric"),
         search=search_text(),
