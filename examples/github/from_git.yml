@@ -11,8 +11,9 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       # A pull request is checked out as its merge commit, so HEAD~1 is the target branch.
+      # The lab knows a clone of the compiler by its first commit, so the whole history is fetched.
       - uses: actions/checkout@v4
-        with: {fetch-depth: 2, persist-credentials: false, submodules: recursive}
+        with: {fetch-depth: 0, persist-credentials: false, submodules: recursive}
       - run: pipx install "$JITLAB"
         env: {JITLAB: "${{ vars.JITLAB }}"}
       - run: |
@@ -20,7 +21,7 @@ jobs:
             lab subject add-git mycc . --config mycc.toml
             lab corpus add c-tests tests --files
           fi
-          lab compare --subject mycc --corpus c-tests --base HEAD~1 --format markdown > "$RUNNER_TEMP/comment.md"
+          lab compare --subject mycc --corpus c-tests --rev "$GITHUB_SHA" --base HEAD~1 --format markdown > "$RUNNER_TEMP/comment.md"
         env:
           LAB_URL: ${{ secrets.LAB_TOKEN && vars.LAB_URL }}
           LAB_TOKEN: ${{ secrets.LAB_TOKEN }}

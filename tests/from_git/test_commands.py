@@ -12,6 +12,7 @@ from lab.service.nightly import nights, schedules
 from lab.service.results import history
 from lab.service.triage import alerts
 from lab.store.models import Role
+from lab.subjects.kinds.git import Git
 from tests.cli.conftest import command, run_lab
 from tests.from_git.conftest import CONFIG, Tiny
 from tests.scripted.fixtures import only_sqlite
@@ -133,3 +134,21 @@ def test_a_new_schedule_fills_its_history_and_then_alerts_bisects_and_recovers(s
     tiny.write("An innocent commit", innocent=0)
     assert night().headline == "The patch does not build."
     assert scripted_lab.call(alerts.unresolved)[0].culprits == [breaker]
+
+
+def test_a_shallow_clone_that_cannot_be_recognized_is_not_passed_over_in_silence(
+    scripted_lab, tiny, tmp_path, monkeypatch, caplog
+):
+    tiny.write("Pad", more=100)
+    tiny.git("clone", "--quiet", "--bare", ".", str(tmp_path / "mirror"))
+    tiny.git("clone", "--quiet", "--depth=1", f"file://{tmp_path}/mirror", str(tmp_path / "clone"))
+    monkeypatch.chdir(tmp_path / "clone")
+    settings = Git.configured(str(tiny.root), CONFIG)
+
+    assert Git("tiny", settings=settings, is_client=True).in_checkout("HEAD") is None
+    assert "git fetch --unshallow" in caplog.text
+
+    caplog.clear()
+    Tiny(tmp_path / "clone").git("fetch", "--quiet", "--unshallow")
+    assert Git("tiny", settings=settings, is_client=True).in_checkout("HEAD")
+    assert caplog.text == ""

@@ -2,6 +2,7 @@
 
 import glob
 import json
+import logging
 import os
 import shutil
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -26,6 +27,8 @@ from lab.subjects.source.snapshots import Snapshot
 from lab.subjects.source.tree import Source
 from lab.subjects.source.uncommitted import uncommitted_diff
 from lab.subjects.toolchain import placeholders
+
+log = logging.getLogger(__name__)
 
 # The files of a patch's source. Once it is built, the archive takes the place of the tree and its pack.
 _RECIPE, _TREE, _PACK, _ARCHIVE = "recipe.json", "tree", "objects.pack", "build.tar.gz"
@@ -165,7 +168,15 @@ class Git(Kind):
         if not (here := _checkout_here()):
             return None
         is_clone = remotes.is_same(_address_of(here), self.settings["repository"])
-        return here if is_clone or here.has(self.settings["first_commit"]) else None
+        if is_clone or here.has(self.settings["first_commit"]):
+            return here
+        if here.text("rev-parse", "--is-shallow-repository") == "true":
+            log.warning(
+                "This clone is too shallow to show whether it is of %s, so revisions mean what they do "
+                "in the lab's repository. If it is, run `git fetch --unshallow`.",
+                self.subject,
+            )
+        return None
 
     def _reach(self, ref: str, having: str | None = None) -> Repository:
         if not self.settings:
