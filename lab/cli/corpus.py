@@ -75,7 +75,7 @@ def record(
         if made.unstored:
             some = printable(", ".join(made.unstored[:3]))
             typer.echo(
-                f"Left out, since no file holds them: {len(made.unstored):,} classes such as {some}.",
+                f"Left out, since no file holds them: {count(len(made.unstored), 'class')} such as {some}.",
                 err=True,
             )
         _print(

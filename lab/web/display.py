@@ -19,7 +19,7 @@ from lab.service.results.differences import BIN_EDGES, Bin
 from lab.web import access, addresses
 from lab.web.database import db
 from lab.wording import checks, gaps, timings
-from lab.wording.numbers import count, show, show_change, show_difference, show_timing
+from lab.wording.numbers import count, noun_for, show, show_change, show_difference, show_timing
 from lab.wording.reasons import gist, without_cache_paths
 
 
@@ -56,6 +56,7 @@ def equip(templates: Environment) -> None:
         diff_mark=diff_mark,
         gist=gist,
         grouped="{:,}".format,
+        noun=noun_for,
         outcome=outcome,
         notices=reports.notices,
         progress=lambda job: queue().progress(job),

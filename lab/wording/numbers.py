@@ -12,7 +12,11 @@ _PLURAL = re.compile(r"(?:(?<=ss|sh)es|(?<=[^aeiou]ch)es|(?<=x)es|(?<=[a-z]{2}[a
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun_for(number, noun)}"
+
+
+def noun_for(number: int, noun: str) -> str:
+    return noun if number == 1 else noun + ("es" if noun.endswith("s") else "s")
 
 
 def some(names: Sequence[str], total: int = 0) -> str:

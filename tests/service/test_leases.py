@@ -91,7 +91,7 @@ def test_a_patch_that_hangs_everywhere_is_given_up(scripted_lab, monkeypatch):
     monkeypatch.setenv("LAB_CASE_SECONDS", "1")
     monkeypatch.setattr(measuring, "MAX_TIMEOUTS_A_SHARD", 1)
     report = scripted_lab.compare(flags=["-XX:Misbehave=hang,*"], method="p/Util.*")
-    assert (report.status, report.error[:25]) == ("failed", "Given up after 1 timeouts")
+    assert (report.status, report.error[:25]) == ("failed", "Given up after 1 timeout.")
 
 
 def test_a_lease_that_is_renewed_after_the_sweeper_saw_it_expire_is_not_taken_back(scripted_lab, monkeypatch):

@@ -1,7 +1,7 @@
 import pytest
 
 from lab.analysis.metrics import METRICS, Metric
-from lab.wording.numbers import show, show_difference, some
+from lab.wording.numbers import count, show, show_difference, some
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,14 @@ def test_one_of_a_unit_is_singular(unit, one, kind):
     metric = Metric("m", "m", unit, kind=kind)
     assert [show(metric, it) for it in (1.0, 1.5, 11)] == [f"1 {one}", f"1.5 {unit}", f"11 {unit}"]
     assert show_difference(metric, 3, 2) == f"-1 {one}"
+
+
+def test_a_count_has_its_noun():
+    assert [count(1, "class"), count(2, "class"), count(1000, "case")] == [
+        "1 class",
+        "2 classes",
+        "1,000 cases",
+    ]
 
 
 def test_a_ratio_moves_by_points():

@@ -14,6 +14,7 @@ from lab.subjects.protocol import measuring
 from lab.subjects.protocol.conversation import Conversation
 from lab.subjects.protocol.messages import Case, Result
 from lab.subjects.sandbox.process import SubjectError
+from lab.wording.numbers import count
 
 # A patch that hangs on every case would otherwise hold the workers for days.
 MAX_TIMEOUTS_A_SHARD = 5
@@ -57,7 +58,7 @@ def _batches(attempt: Attempt, subject: Conversation) -> Iterator[list[tuple[Cas
         batch.append((case, answer := measuring.ask(subject, case)))
         timeouts += answer.status == TIMEOUT
         if timeouts == MAX_TIMEOUTS_A_SHARD:
-            raise SubjectError(f"Given up after {timeouts} timeouts. {answer.case}: {answer.reason}")
+            raise SubjectError(f"Given up after {count(timeouts, 'timeout')}. {answer.case}: {answer.reason}")
         attempt.cases_done += 1
         if subject.bytes_read - start >= _BATCH_BYTES:
             yield batch
