@@ -56,7 +56,7 @@ def test_two_acceptances_combine_but_do_not_add_up_in_one_case():
 
 
 def cost(cycles, bytecode=9):
-    return run(cycles, metric=COST, bytecode_size=bytecode)
+    return run(cycles, 50, metric=COST, bytecode_size=bytecode)
 
 
 @pytest.mark.parametrize(("cycles", "accepted"), [(110, True), (400, False)])
