@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.analysis.experiment import Findings
 from lab.service.catalog import corpora, repositories
 from lab.service.triage import alerts
 from lab.subjects.protocol import counting
@@ -81,9 +82,7 @@ def test_a_compiler_is_counted_once_and_the_function_that_grew_is_named(driver, 
 @pytest.fixture
 def quick_to_compile(monkeypatch):
     """Leaves `compile_time` unjudged."""
-    monkeypatch.setattr(
-        "lab.service.measure.stages.timing.Timing.perform", lambda *_: {"metrics": [], "changes": []}
-    )
+    monkeypatch.setattr("lab.service.measure.stages.timing.Timing.judge", lambda *_: Findings([], []))
 
 
 @pytest.mark.usefixtures("quick_to_compile")

@@ -151,18 +151,18 @@ class ScriptedLab:
 @pytest.fixture
 def quick_pairs(monkeypatch):
     """All pairs of a shard share two processes. Fresh ones would make up the same times, and take seconds."""
-    perform, stopwatch_of, running = timing.Timing.perform, timing.stopwatch_of, ExitStack()
+    judge, stopwatch_of, running = timing.Timing.judge, timing.stopwatch_of, ExitStack()
 
     def kept(*arguments):
         stopwatch = stopwatch_of(*arguments)
         running.enter_context(stopwatch.keeping_its_subjects())
         return stopwatch
 
-    def perform_quickly(stage, attempt):
+    def judge_quickly(stage, attempt):
         with running, mock.patch.object(timing, "stopwatch_of", kept):
-            return perform(stage, attempt)
+            return judge(stage, attempt)
 
-    monkeypatch.setattr(timing.Timing, "perform", perform_quickly)
+    monkeypatch.setattr(timing.Timing, "judge", judge_quickly)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.analysis.experiment import Findings
 from lab.service.catalog import corpora
 from lab.service.ops import startup
 from lab.store.database import engine
@@ -26,9 +27,7 @@ pytestmark = [needs_x86, only_sqlite]
 @pytest.fixture
 def lab(lab_environment, real_checkout, monkeypatch):
     monkeypatch.setenv("LAB_TIMING_SECONDS", "300")
-    monkeypatch.setattr(
-        "lab.service.measure.stages.timing.Timing.perform", lambda *_: {"metrics": [], "changes": []}
-    )
+    monkeypatch.setattr("lab.service.measure.stages.timing.Timing.judge", lambda *_: Findings([], []))
     startup.prepare()
     ScriptedLab().call(corpora.add, corpora.CorpusRequest("hash", [compile_java(HASH)], mains=["Hash"]))
     yield ScriptedLab()
