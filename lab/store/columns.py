@@ -2,12 +2,11 @@
 
 import json
 import re
-import zlib
 from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
-from isal import isal_zlib  # It unpacks quicker than zlib, which packs tighter.
+from isal import isal_zlib  # The same format as zlib's, several times as fast.
 from sqlalchemy import DateTime, Dialect, LargeBinary, Text, TypeDecorator
 
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(?P<lone>\\ud[89a-f]..)")
@@ -18,7 +17,8 @@ def utcnow() -> datetime:
 
 
 def pack(value: object) -> bytes:
-    return zlib.compress(json.dumps(value, separators=(",", ":"), allow_nan=False).encode())
+    text = json.dumps(value, separators=(",", ":"), allow_nan=False)  # Quicker writers let a NaN pass.
+    return isal_zlib.compress(text.encode(), isal_zlib.ISAL_BEST_COMPRESSION)
 
 
 def unpack(data: bytes, shape: Any = Any) -> Any:
@@ -80,4 +80,4 @@ class Verbatim(Packed):
     cache_ok = True
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
-        return None if value is None else json.loads(zlib.decompress(value))
+        return None if value is None else json.loads(isal_zlib.decompress(value))

@@ -142,7 +142,7 @@ def load_values(
         for metric, by_case in found.items():
             rows = zip(*(page[metric] for page in pages if metric in page), strict=True)
             for case, values in zip(cases, rows, strict=False):
-                by_case[case] += [it for it in values if it is not None] if None in values else values
+                by_case[case] += values if all(values) else [it for it in values if it is not None]
     return found
 
 

@@ -108,7 +108,9 @@ def _check_history(session: Session, name: str) -> None:
 
 
 def _metrics_so_far(session: Session, request: ImportRequest) -> set[str]:
-    points = history.series(session, request.subject, request.corpus, limit=_EARLIER_RUNS)
+    points = history.series(
+        session, request.subject, request.corpus, limit=_EARLIER_RUNS, with_summaries=False
+    )
     return {metric for point in points for metric in point.metrics}
 
 
