@@ -45,11 +45,16 @@ def _features() -> int:
     asm.move_number(abi.RAX, Immediate(1))
     asm.raw(b"\x0f\xa2")
     asm.move(abi.RAX, abi.RCX)
-    asm.op(0x8F, 0, abi.RBX)
+    asm.raw(_pop(abi.RBX))
     asm.raw(b"\xc3")
     with _executable(mmap.PAGESIZE) as memory:
         memory.write(asm.link().code)
         return int(ctypes.CFUNCTYPE(ctypes.c_uint32)(_address_of(memory))())
+
+
+def _pop(register: int) -> bytes:
+    """The short form, since valgrind does not know the other."""
+    return b"\x41" * (register >> 3) + bytes([0x58 | register & 7])
 
 
 def _executable(size: int) -> mmap.mmap:
@@ -139,7 +144,7 @@ def _exit_stub() -> bytes:
         copy(asm, in_arena(_offset_of(register)), register, 8)
     copy(asm, abi.RSP, in_arena(_HOST_STACK), 8)
     for register in reversed(_HOST_SAVES):
-        asm.op(0x8F, 0, register)
+        asm.raw(_pop(register))
     asm.raw(b"\xc3")
     return asm.link().code
 
