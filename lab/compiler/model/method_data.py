@@ -53,7 +53,6 @@ class Layout:
             if count := _cell_count(instruction):
                 self.bytecode_cells[instruction.bci] = offset
                 offset += count
-        self.parameters_offset = offset
         references = [n for n, descriptor in enumerate(method.argument_descriptors) if descriptor[0] in "L["]
         self.parameter_cells = {argument: offset + n * TYPE_ROW_SIZE for n, argument in enumerate(references)}
         self.handlers_offset = offset + len(references) * TYPE_ROW_SIZE
