@@ -66,16 +66,16 @@ def finder(text: str) -> Callable[[str], object]:
     return lambda name: search(name.lower())
 
 
-def are_found(text: str, names: Iterable[str]) -> Iterator[object]:
-    """What `finder` says of each, in a fraction of the time."""
+def are_found(text: str, lowered: Iterable[str]) -> Iterator[object]:
+    """What `finder` says of each name, given in lower case, in a fraction of the time."""
     pattern, plain = _pattern(text), text.strip().lower()
     if pattern.pattern == re.escape(plain):
-        return map(contains, map(str.lower, names), repeat(plain))
-    return map(pattern.search, map(str.lower, names))
+        return map(contains, lowered, repeat(plain))
+    return map(pattern.search, lowered)
 
 
 def found_among(names: Collection[str], text: str) -> Collection[str]:
-    return [*compress(names, are_found(text, names))] if text else names
+    return [*compress(names, are_found(text, map(str.lower, names)))] if text else names
 
 
 @lru_cache

@@ -42,8 +42,12 @@ class Differences(list[list[Any]]):
     def chosen(self, metric: str | None, search: str = "") -> Places:
         places: Places = self._by_metric.get(metric, np.arange(0)) if metric else np.arange(len(self))
         if search:
-            places = places[np.fromiter(are_found(search, self.cases[places]), bool, len(places))]
+            places = places[np.fromiter(are_found(search, self._lowered[places]), bool, len(places))]
         return places
+
+    @cached_property
+    def _lowered(self) -> NDArray[np.object_]:
+        return np.array([*map(str.lower, self.cases)], dtype=object)
 
     @cached_property
     def _by_metric(self) -> dict[str | None, Places]:

@@ -114,7 +114,7 @@ def load_case(session: Session, case: str, run_ids: Iterable[int]) -> dict[int, 
         for digest, data in blobs.read_all(session, (page.cases_blob for page in pages)).items()
     }
     return {
-        run_id: _result(identity, recent.unpack(columns), row)
+        run_id: _result(identity, unpack(columns), row)
         for run_id, cases_blob, columns in pages
         for row, identity in places[cases_blob]
     }

@@ -22,6 +22,7 @@ from lab.store.recent import recent
 
 DEMO = "demo"
 MAX_POINTS = 400
+_BYTES_A_RESULT = 500
 
 
 # A job has its point while it is still being timed, and keeps it if that is cancelled.
@@ -176,5 +177,8 @@ def levels(points: Sequence[Point]) -> list[dict[str, float]]:
 
 def case_series(session: Session, history: str, corpus: str, case: str) -> list[tuple[Point, CaseResult]]:
     points = series(session, history, corpus, with_summaries=False)
-    found = results.load_case(session, case, {point.run_id for point in points})
+    if not (run_ids := {point.run_id for point in points}):
+        return []
+    key, size = (case, results.stamp(session, run_ids)), _BYTES_A_RESULT * len(run_ids)
+    found = recent.get(key, lambda: results.load_case(session, case, run_ids), lambda _: size)
     return [(point, found[point.run_id]) for point in points if point.run_id in found]
