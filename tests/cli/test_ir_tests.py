@@ -76,7 +76,6 @@ def test_the_dump_of_a_test_is_made_after_its_warm_up(command):
     assert "unstable_if" not in command(*arguments, "*.aBranchNeverTakenIsPruned*")[1]
 
 
-@pytest.mark.slow
 def test_a_patch_that_breaks_a_test_is_flagged_unless_its_text_diff_updates_the_rule(
     command, real_checkout, tmp_path
 ):
@@ -134,7 +133,6 @@ def test_a_corpus_brings_tests_of_its_own(command, real_checkout):
     assert "expected 0 of IRNode.ALLOC_ARRAY, found 1" in out
 
 
-@pytest.mark.slow
 def test_all_the_compilers_tests_pass_within_a_subjects_limits(command, real_checkout):
     code, out, _ = command("compare", "--method", "jitlab/suite/*", "--flag=-XX:+UseZGC", "--format", "json")
     assert (code, json.loads(out)["cases"]["compared"]) == (

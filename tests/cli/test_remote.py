@@ -117,7 +117,7 @@ def test_builds_files_and_imports_reach_a_remote_lab(url, token, tmp_path):
     assert (
         lab.add_corpus(CorpusRequest("c", [tmp_path / "sources"], files=True), nightly=False).case_count == 1
     )
-    lab.register_build(BuildRequest(subject="cc", name="1", command=[sys.executable]))
+    lab.register_build(BuildRequest(subject="cc", name="1", command=[sys.executable, "--version"]))
     job = lab.submit(JobRequest(subject="cc", corpora=["c"], flags=["-O2"]))
     assert (lab.report(job).patch, [each.name for each in lab.builds()]) == ("cc/1 -O2", ["1"])
     lab.remove_build("cc", "1")

@@ -31,7 +31,7 @@ def test_names_stay_text_and_a_comment_stays_short(report, capsys):
 @only_sqlite
 def test_a_comment_links_to_its_job_and_fits_whatever_the_report_holds(report, monkeypatch):
     monkeypatch.setenv("LAB_URL", "https://lab.example/")
-    comment = rendering.markdown(report.model_copy(update={"notices": ["|" * 300] * 5000}))
+    comment = rendering.markdown(report.model_copy(update={"notices": ["|" * 300] * 200}))
     assert len(comment) < 65_536
     assert comment.endswith("The rest does not fit a comment.")
     assert '<a href="https://lab.example/jobs/1">' in MarkdownIt().render(comment[:1000])

@@ -4,8 +4,6 @@ import json
 import re
 import sys
 
-import pytest
-
 from tests.java import compile_java
 from tests.jdks import default_jdk
 from tests.scripted.fixtures import only_sqlite
@@ -14,7 +12,6 @@ from tests.subjects.imported.files import lnt2
 pytestmark = only_sqlite
 
 
-@pytest.mark.slow
 def test_a_program_is_recorded_and_a_module_stored(command):
     jdk = default_jdk()
     classes = compile_java("public class Quiet { public static void main(String[] args) {} }")

@@ -106,8 +106,8 @@ class Lab:
         return member
 
     def wait_until_up(self):
-        wait_until(lambda: self.api._call("GET", "health"), "the dashboard", ignoring=[Exception])
-        wait_until(lambda: len(call(fleet.live_workers)) == len(self.workers), "the workers")
+        wait_until(lambda: self.api._call("GET", "health"), "the dashboard", ignoring=[Exception], pause=0.25)
+        wait_until(lambda: len(call(fleet.live_workers)) == len(self.workers), "the workers", pause=0.25)
 
     def submit(self, *flags):
         """A regression, of which neither side has been measured before."""

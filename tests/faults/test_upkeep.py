@@ -29,7 +29,7 @@ def test_a_worker_that_shares_no_folder_with_the_server(scripted_lab, checkout, 
     variables |= {"PATH": os.environ["PATH"], "HOME": str(host), "TMPDIR": str(host)}
     celery = Path(sys.executable).with_name("celery")
     with running([celery, "--app=workers", "worker", "--concurrency=2"], env=variables, cwd=host):
-        wait_until(lambda: scripted_lab.report(job).ended, "the job")
+        wait_until(lambda: scripted_lab.report(job).ended, "the job", pause=0.25)
         assert [worker.isolation for worker in scripted_lab.call(fleet.live_workers)] == [isolation()]
     report = scripted_lab.report(job)
     assert (report.verdict, report.cases.compared) == ("regression", CASES)

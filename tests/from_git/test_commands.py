@@ -8,7 +8,7 @@ import pytest
 from lab.cli import bisect, compare
 from lab.cli.connection import LocalLab
 from lab.service.jobs import lists
-from lab.service.nightly import nights, schedules
+from lab.service.nightly import nights
 from lab.service.results import history
 from lab.service.triage import alerts
 from lab.store.models import Role
@@ -16,6 +16,7 @@ from lab.subjects.kinds.git import Git
 from tests.cli.conftest import command, run_lab
 from tests.from_git.conftest import CONFIG, Tiny
 from tests.scripted.fixtures import only_sqlite
+from tests.scripted.nights import night
 from tests.web.conftest import admin, api, app, compiled_templates, visitor
 
 __all__ = ["admin", "api", "app", "command", "compiled_templates", "run_lab", "visitor"]  # Fixtures.
@@ -98,14 +99,7 @@ def test_only_an_admin_registers_a_repository(visitor, admin, api, tiny):
     assert [each["name"] for each in api.get("/api/repositories").json] == ["tiny"]
 
 
-@pytest.mark.slow
 def test_a_new_schedule_fills_its_history_and_then_alerts_bisects_and_recovers(scripted_lab, tiny, admin):
-    def night():
-        job = scripted_lab.call(schedules.run_now, 2).id
-        nights.follow_up()
-        scripted_lab.work()
-        return scripted_lab.report(job)
-
     tiny.write("Pad", more=100)
     tiny.write("Break it", broken="(")
     tiny.write("Mend it", broken=None, other=0)
@@ -124,15 +118,15 @@ def test_a_new_schedule_fills_its_history_and_then_alerts_bisects_and_recovers(s
 
     culprit = tiny.write("Pad again", again=200)
     tiny.write("Say nothing", quiet=0)
-    assert night().baseline == points[-1].patch
+    assert night(scripted_lab, 2).baseline == points[-1].patch
     [alert] = scripted_lab.call(alerts.unresolved)
     assert alert.culprits == [culprit]
     tiny.write("Take it back", again=None)
-    assert (night().verdict, scripted_lab.call(alerts.unresolved)) == ("improvement", [])
+    assert (night(scripted_lab, 2).verdict, scripted_lab.call(alerts.unresolved)) == ("improvement", [])
 
     breaker = tiny.write("Break it again", broken="(")
     tiny.write("An innocent commit", innocent=0)
-    assert night().headline == "The patch does not build."
+    assert night(scripted_lab, 2).headline == "The patch does not build."
     assert scripted_lab.call(alerts.unresolved)[0].culprits == [breaker]
 
 

@@ -201,6 +201,8 @@ def migrated_lab(lab_environment, model_lab, request):
 @pytest.fixture
 def scripted_lab(migrated_lab, checkout, monkeypatch):
     monkeypatch.setattr(tree, "INSTALLED", COMPILER)
+    # A process that makes its bytecode would cost more than that saves.
+    monkeypatch.setattr(jit, "install", lambda source, root, _earlier: source.write(root))
     monkeypatch.setattr(corpora, "BUNDLED_JAR", migrated_lab / "programs.jar")
     database = engine()
     with rules_of_the_service(database):

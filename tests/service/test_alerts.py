@@ -16,6 +16,7 @@ from lab.service.ops import sweeper
 from lab.service.triage import alerts
 from lab.store.models import AlertState, Run
 from tests.scripted.fixtures import PROGRAMS, only_sqlite, write_jar
+from tests.scripted.nights import states
 
 NO_PRUNING = "-XX:-ProfileExceptionHandlers"
 
@@ -32,10 +33,6 @@ def night(scripted_lab, checkout):
 
     run()
     return run
-
-
-def states(lab):
-    return [alert.state for alert in reversed(lab.call(alerts.recent).items)]
 
 
 def accept(lab):

@@ -11,7 +11,7 @@ from lab.service.nightly import bisections, nights, schedules
 from lab.service.triage import alerts
 from lab.web.app import create_app
 from tests.scripted.fixtures import only_sqlite
-from tests.service.test_nights import SIZE, commit, harmless, night, the_alert
+from tests.scripted.nights import SIZE, commit, harmless, night, the_alert
 
 pytestmark = only_sqlite
 

@@ -156,7 +156,6 @@ def test_smaller_code_that_is_slower_on_hotspot_is_a_regression(lab_environment,
 
 
 @only_sqlite
-@pytest.mark.slow
 def test_the_lab_finds_what_pruning_handlers_gave_hotspot_and_is_quiet_otherwise(lab_environment):
     lab, home = ScriptedLab(), str(jdk25().home)
     startup.prepare()

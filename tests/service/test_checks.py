@@ -13,7 +13,7 @@ from lab.subjects.sandbox.process import SubjectError
 from lab.subjects.source import tree
 from lab.web.app import create_app
 from tests.scripted.fixtures import only_sqlite
-from tests.service.test_nights import commit, harmless, night, the_alert
+from tests.scripted.nights import commit, harmless, night, the_alert
 
 SMALL, LARGE = "p/Util.small()V", "p/Util.large()V"
 RIGHT = "MISCOMPILED = []"

@@ -8,6 +8,7 @@ from lab.service.nightly import nights, schedules
 from lab.service.triage import alerts
 from lab.store.models import AlertState
 from tests.scripted.fixtures import only_sqlite
+from tests.scripted.nights import states
 from tests.subjects.imported.files import benchmark, jmh, score
 
 pytestmark = only_sqlite
@@ -44,10 +45,6 @@ def imported(scripted_lab):
 
     store(1000, 1000)
     return store
-
-
-def states(lab):
-    return [alert.state for alert in reversed(lab.call(alerts.recent).items)]
 
 
 def test_an_accepted_slowdown_covers_that_change_and_no_other(scripted_lab, checkout, night, timing):

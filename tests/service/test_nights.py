@@ -5,34 +5,12 @@ import pytest
 from lab.service.catalog import corpora
 from lab.service.catalog.corpora import CorpusRequest
 from lab.service.jobs import lists
-from lab.service.nightly import levels, nights, schedules, trends
+from lab.service.nightly import levels, schedules, trends
 from lab.service.nightly.schedules import ScheduleRequest
 from lab.service.triage import alerts
 from lab.store.models import AlertState
 from tests.scripted.fixtures import PROGRAMS, Checkout, only_sqlite, write_jar
-
-SIZE = "size * tuning.EXPANSION"
-
-
-def night(lab):
-    job = lab.call(schedules.run_now, 1).id
-    nights.follow_up()
-    lab.work()
-    return lab.report(job)
-
-
-def commit(checkout, old, new, file="tuning.py"):
-    checkout.edit(old, new, file)
-    return checkout.commit(f"Make it {new}")
-
-
-def harmless(checkout):
-    return commit(checkout, "GREETING =", "# A remark.\nGREETING =")
-
-
-def the_alert(lab):
-    [alert] = lab.call(alerts.recent).items
-    return alert
+from tests.scripted.nights import SIZE, commit, harmless, night, the_alert
 
 
 def test_bisecting_steps_over_a_broken_commit_and_a_small_loss(scripted_lab, checkout):

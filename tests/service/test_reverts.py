@@ -11,6 +11,7 @@ from lab.service.nightly import schedules
 from lab.service.triage import alerts
 from lab.store.models import AlertState
 from tests.scripted.fixtures import only_sqlite
+from tests.scripted.nights import states
 
 pytestmark = only_sqlite
 
@@ -44,10 +45,6 @@ def imported(scripted_lab):
 
     store(4000, 20)
     return store
-
-
-def states(lab):
-    return [alert.state for alert in reversed(lab.call(alerts.recent).items)]
 
 
 def test_an_exact_revert_is_a_recovery_as_a_patch_and_as_a_night(scripted_lab, checkout, night):

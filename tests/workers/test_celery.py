@@ -32,12 +32,16 @@ def test_a_killed_worker_loses_nothing_and_two_beats_fire_a_schedule_once(script
 
     with ExitStack() as lab:
         with running([*WORKER, "--hostname=first"], start_new_session=True) as first:
-            wait_until(lambda: scripted_lab.call(lambda session: session.scalar(halfway)), "progress")
+            wait_until(
+                lambda: scripted_lab.call(lambda session: session.scalar(halfway)), "progress", pause=0.2
+            )
             os.killpg(first.pid, signal.SIGKILL)
         for command in ([*WORKER, "--hostname=second"], [*CELERY, "beat"], [*CELERY, "beat"]):
             lab.enter_context(running(command))
-        wait_until(lambda: scripted_lab.call(lists.recent, history="nightly").total, "the nightly")
-        wait_until(lambda: not scripted_lab.call(lists.recent, active=True).total, "both jobs to end")
+        wait_until(lambda: scripted_lab.call(lists.recent, history="nightly").total, "the nightly", pause=0.5)
+        wait_until(
+            lambda: not scripted_lab.call(lists.recent, active=True).total, "both jobs to end", pause=0.5
+        )
 
     assert scripted_lab.report(job).headline == f"No exact difference in {CASES} cases."
     assert [each.status for each in scripted_lab.call(lists.recent).items] == ["done", "done"]
