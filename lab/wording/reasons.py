@@ -12,4 +12,4 @@ def gist(reason: str | None) -> str:
 
 def without_cache_paths(traceback: str) -> str:
     """Where a worker unpacked the compiler says nothing, and hides the file's own name."""
-    return re.sub(r'(?<=File ")[^"\n]*/[0-9a-f]{64}/', "", traceback)
+    return re.sub(r'(?<=File ")[^"\n]*/[0-9a-f]{64}(\.jit)?/', "", traceback)
