@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -10,6 +11,10 @@ from tests.servers import postgres_server, redis_server
 pytest_plugins = ["tests.scripted.fixtures"]
 
 tune_collector()  # As workers and commands do.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Each IR test collects garbage, and would walk all that the other tests have imported.
 
 
 @pytest.fixture(scope="session", autouse=True)
