@@ -12,7 +12,8 @@ serve: uv
 
 # Four processes even on two cores, since many tests wait for servers.
 # Hundreds of processes import the lab, and PYTHONDONTWRITEBYTECODE would have each compile it.
-test: CHOICE = -m "not slow"
+CHOICE = -m "not slow"
+test-all: CHOICE =
 test test-all: uv
 	$(SYNC)
 	.venv/bin/python -m compileall -q lab workers migrations

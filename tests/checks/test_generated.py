@@ -33,6 +33,7 @@ def test_the_oracle_compiles_nothing():
 
 @needs_x86
 @pytest.mark.parametrize("mode", [mode.name for mode in modes.TIERED])
+@pytest.mark.slow
 def test_every_generated_method_runs_compiled(mode):
     assert all(run.entered == run.kernels != set() for run in runs_in(mode))
 

@@ -84,6 +84,7 @@ def test_corpus_add_warns_of_what_it_skipped(lab, tmp_path):
 
 
 @only_sqlite
+@pytest.mark.slow
 def test_the_real_compiler_on_the_bundled_programs(command, real_checkout, tmp_path):
     code, out, _ = command("compare", "--corpus", "programs", "--flag=-XX:-ProfileExceptionHandlers")
     headline = out.splitlines()[0]

@@ -133,6 +133,7 @@ def test_a_corpus_brings_tests_of_its_own(command, real_checkout):
     assert "expected 0 of IRNode.ALLOC_ARRAY, found 1" in out
 
 
+@pytest.mark.slow
 def test_all_the_compilers_tests_pass_within_a_subjects_limits(command, real_checkout):
     code, out, _ = command("compare", "--method", "jitlab/suite/*", "--flag=-XX:+UseZGC", "--format", "json")
     assert (code, json.loads(out)["cases"]["compared"]) == (

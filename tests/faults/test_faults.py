@@ -45,6 +45,7 @@ def kill_whoever_takes_the_hanging_shard(lab, job):
     wait_until(kill_holder, "the job to be given up")
 
 
+@pytest.mark.slow
 def test_a_job_ends_as_if_undisturbed_after_each_fault(tmp_path, subtests):
     with team_lab(tmp_path) as lab:
         expected = undisturbed(lab)
@@ -73,6 +74,7 @@ def test_a_job_ends_as_if_undisturbed_after_each_fault(tmp_path, subtests):
         assert [member.name for member in lab.members if member.process.poll() is not None] == []
 
 
+@pytest.mark.slow
 def test_a_job_outlasts_lab_serve_killed_outright(tmp_path):
     with served_lab(tmp_path) as lab:
         expected = undisturbed(lab)

@@ -99,6 +99,7 @@ def test_only_an_admin_registers_a_repository(visitor, admin, api, tiny):
     assert [each["name"] for each in api.get("/api/repositories").json] == ["tiny"]
 
 
+@pytest.mark.slow
 def test_a_new_schedule_fills_its_history_and_then_alerts_bisects_and_recovers(scripted_lab, tiny, admin):
     tiny.write("Pad", more=100)
     tiny.write("Break it", broken="(")

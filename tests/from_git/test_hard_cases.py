@@ -44,6 +44,7 @@ def test_the_revert_of_a_change_without_lines_is_seen(scripted_lab, tiny):
 
 
 @pytest.mark.parametrize("broken", ["fork", "tip"])
+@pytest.mark.slow
 def test_a_merge_is_not_blamed_because_an_end_of_its_branch_does_not_build(scripted_lab, tiny, broken):
     good = tiny.write("Say nothing", quiet=0)
     tiny.write("The fork", broken="(" if broken == "fork" else 0)

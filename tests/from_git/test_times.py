@@ -86,6 +86,7 @@ def quick_to_compile(monkeypatch):
 
 
 @pytest.mark.usefixtures("quick_to_compile")
+@pytest.mark.slow
 def test_a_program_is_timed_if_its_code_differs_and_it_runs_long_enough(driver):
     same = driver("#include <stdio.h>", "#include <stdio.h> // A remark.", "program.c", expected="done")
     assert (same.metrics["run_time"].verdict, same.metrics["run_time"].timing, same.gaps) == (

@@ -47,6 +47,7 @@ def imported(scripted_lab):
     return store
 
 
+@pytest.mark.slow
 def test_an_accepted_slowdown_covers_that_change_and_no_other(scripted_lab, checkout, night, timing):
     for _ in range(3):
         night()

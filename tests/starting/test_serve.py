@@ -104,6 +104,7 @@ def test_a_newcomer_finds_which_methods_their_diff_made_worse(page, environment,
         assert "/welcome/" not in process.stdout.read()
 
 
+@pytest.mark.slow
 def test_a_lab_that_is_killed_outright_leaves_its_port_free(environment):
     with serving(environment, "--workers=0", stop=signal.SIGKILL) as (process, address):
         printed = printed_link(process)

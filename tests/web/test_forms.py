@@ -102,6 +102,7 @@ def test_a_job_is_asked_for_again_with_its_baselines_diff_and_its_cases(scripted
     assert again.cases.compared == 1
 
 
+@pytest.mark.slow
 def test_a_form_outlasts_signing_out_and_a_new_password(scripted_lab, page, checkout, tmp_path):
     scripted_lab.call(lambda session: accounts.set_password(session, accounts.find(session, 1), PASSWORD))
     page.goto(f"/jobs/{scripted_lab.submit(flags=[NO_PRUNING])}")
@@ -236,6 +237,7 @@ def test_a_double_click_or_a_reload_does_it_once(scripted_lab, page, admin):
     assert (page.locator("#token").inner_text(), len(admin.get("/api/tokens").json)) == (shown, 1)
 
 
+@pytest.mark.slow
 def test_what_is_hard_to_undo_is_asked_first(scripted_lab, page, admin):
     def answer(question, yes):
         expect(page.locator("h1")).to_have_text(question)

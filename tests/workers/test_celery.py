@@ -19,6 +19,7 @@ CELERY = [sys.executable, "-m", "celery", "--app=workers", "--quiet"]
 WORKER = [*CELERY, "worker", "--concurrency=2"]
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_nothing_and_two_beats_fire_a_schedule_once(scripted_lab, monkeypatch):
     monkeypatch.setenv("LAB_LEASE_SECONDS", "5")
     job = scripted_lab.submit(flags=["-XX:Misbehave=dawdle,p/Util.large()V"])
