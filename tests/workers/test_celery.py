@@ -5,6 +5,7 @@ import signal
 import sys
 from contextlib import ExitStack
 
+import pytest
 from sqlalchemy import select, update
 
 from lab.service.jobs import lists

@@ -199,16 +199,13 @@ class Assembler:
 
     def link(self, counting: bool = False) -> CompiledCode:
         runs = self._runs
-        counters = [
-            _COUNT if counting and (run.instructions or run.block is not None) else b"" for run in runs
-        ]
-        starts, jump_sizes = self._relax(
-            [len(a) + len(run.code) for a, run in zip(counters, runs, strict=True)]
-        )
+        counted = [counting and bool(run.instructions or run.block is not None) for run in runs]
+        bodies = [len(run.code) + len(_COUNT) * count for run, count in zip(runs, counted, strict=True)]
+        starts, jump_sizes = self._relax(bodies)
         linked = CompiledCode(b"", [], {}, {}, [], {})
         code, block = bytearray(), None
         for number, run in enumerate(runs):
-            if counters[number]:
+            if counted[number]:
                 _add_counter(linked, run, len(code))
                 code += _COUNT
             start = len(code)
@@ -256,6 +253,6 @@ def _add_counter(linked: CompiledCode, run: _Run, start: int) -> None:
 def _jump(condition: int, distance: int, size: int) -> bytes:
     if size == 2:
         return pack("<Bb", 0xEB if condition == ALWAYS else 0x70 | condition, distance)
-    return (
-        pack("<Bi", 0xE9, distance) if condition == ALWAYS else pack("<BBi", 0x0F, 0x80 | condition, distance)
-    )
+    if condition == ALWAYS:
+        return pack("<Bi", 0xE9, distance)
+    return pack("<BBi", 0x0F, 0x80 | condition, distance)
