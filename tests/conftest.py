@@ -13,8 +13,11 @@ pytest_plugins = ["tests.scripted.fixtures"]
 tune_collector()  # As workers and commands do.
 
 
-def pytest_collection_finish():
-    gc.freeze()  # Each IR test collects garbage, and would walk all that the other tests have imported.
+@pytest.fixture(scope="module", autouse=True)
+def _old_objects_left_alone():
+    """Each IR test collects garbage, and would walk all that earlier modules have imported and cached."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

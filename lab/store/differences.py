@@ -4,7 +4,6 @@ There may be 100,000. A pass over the rows takes ten times as long as one over a
 """
 
 from collections import defaultdict
-from collections.abc import Set
 from functools import cached_property
 from operator import itemgetter
 from typing import Any
@@ -29,7 +28,7 @@ class Differences(list[list[Any]]):
         return np.array(self._column("case"), dtype=object)
 
     @cached_property
-    def case_set(self) -> Set[str]:
+    def case_set(self) -> frozenset[str]:
         return frozenset(self.cases)
 
     @cached_property

@@ -87,9 +87,9 @@ def without_difference(
     if not (text and comparison.has_changes):
         return paging.of_list([], 1, paging.PAGE_SIZE)
     sides = _places(session, dict.fromkeys([comparison.base_id, comparison.candidate_id]))
-    moved = differences.cases(comparison, metric)
-    unmoved = [case for case in found_among(sides.runs, text) if case not in moved]
-    return paging.of_sorted(unmoved, 1, paging.PAGE_SIZE)
+    moved, size = differences.cases(comparison, metric), _size(sides.runs)
+    unmoved = recent.get((sides.stamp, moved), lambda: sorted(sides.runs.keys() - moved), lambda _: size)
+    return paging.of_list([*found_among(unmoved, text)], 1, paging.PAGE_SIZE)
 
 
 def table(

@@ -1,7 +1,6 @@
 """The differences that a comparison found: chosen, sorted, a page at a time, or as a distribution."""
 
 import sys
-from collections.abc import Set
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -61,9 +60,9 @@ def of(
     return shown.holding([Change(case, kind, Verdict(word), *rest) for case, kind, word, *rest in chosen])
 
 
-def cases(comparison: Comparison, metric: str | None) -> Set[str]:
+def cases(comparison: Comparison, metric: str | None) -> frozenset[str]:
     rows = _differences(comparison)
-    return {*rows.cases[rows.chosen(metric)]} if metric else rows.case_set
+    return frozenset(rows.cases[rows.chosen(metric)]) if metric else rows.case_set
 
 
 def movement(row: Change) -> tuple[float | None, float | None]:
@@ -78,9 +77,12 @@ def distribution(comparison: Comparison, metric: str) -> list[Bin]:
     rows = _differences(comparison)
     moves = _numbers(Order.CHANGE, *rows.values[:, rows.chosen(metric)])
     # With a margin, so that 100 → 105 and 0.2 → 0.21 are both on the edge of 5%.
-    edges = np.take(BIN_EDGES, np.searchsorted(BIN_EDGES, abs(moves) + 1e-12, side="right") - 1)
+    steps = np.searchsorted(BIN_EDGES, abs(moves) + 1e-12, side="right")
+    counts = np.bincount(
+        len(BIN_EDGES) + np.where(moves > 0, steps - 1, -steps), minlength=2 * len(BIN_EDGES)
+    )
     bins = [*((False, edge) for edge in reversed(BIN_EDGES)), *((True, edge) for edge in BIN_EDGES)]
-    return [Bin(rose, least, int(np.sum(((moves > 0) == rose) & (edges == least)))) for rose, least in bins]
+    return [Bin(rose, least, int(cases)) for (rose, least), cases in zip(bins, counts, strict=True)]
 
 
 def estimated(comparison: Comparison, case: str) -> dict[str, Change]:
