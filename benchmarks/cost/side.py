@@ -19,6 +19,7 @@ WARMING = 600  # Turns of one call, after which the kernel and its callees have 
 
 
 def main(classes: str, *flags: str) -> None:
+    replies, sys.stdout = sys.stdout, sys.stderr  # Some flags print.
     machine = Machine([ClassPath([Path(classes)])], Flags(flags), sys.stderr, sys.stderr)
     vm, tier, compiled = machine.vm, machine.tier, {}
     assert tier, "This needs x86-64."
@@ -39,11 +40,11 @@ def main(classes: str, *flags: str) -> None:
                 "size": len(its.code.code),
                 "hash": its.code_hash(),
             }
-    print(json.dumps(reports), flush=True)
+    print(json.dumps(reports), file=replies, flush=True)
     for line in sys.stdin:
         started = process_time()
         vm.call(kernels[line.strip()], [TURNS])
-        print(process_time() - started, flush=True)
+        print(process_time() - started, file=replies, flush=True)
 
 
 try:

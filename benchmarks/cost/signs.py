@@ -81,7 +81,8 @@ def compare(base: Side, other: Side, variant: str, tally: Counter[str]) -> None:
         assert old["result"] == new["result"], f"{variant} miscompiles {kernel}"
         if old["hash"] == new["hash"]:
             continue
-        cost = relative_change(*(score({}, side["flow"])[COST] for side in (old, new)))
+        before, after = (score({"bytecode_size": it["bytecode_size"]}, it["flow"]) for it in (old, new))
+        cost = relative_change(before[COST], after[COST])
         pairs = []
         for number in range(PAIRS):
             turns = (other, base) if timing.candidate_first(variant + kernel, number) else (base, other)
@@ -90,7 +91,7 @@ def compare(base: Side, other: Side, variant: str, tally: Counter[str]) -> None:
         time = timing.judge(pairs, metrics=1, margin=0, budget=PAIRS)
         is_clear, size = time.verdict != "inconclusive", relative_change(old["size"], new["size"])
         kind = "moved" if abs(cost) > metric.run_tolerance else "still"
-        kind = kind if metric.can_compare(old, new) else "not compared"
+        kind = kind if metric.can_compare(before, after) else "not compared"
         for group in (kind, f"{kind}, clear")[: 1 + is_clear]:
             tally[group] += 1
             tally[f"{group}, cost agrees"] += cost * time.change > 0
