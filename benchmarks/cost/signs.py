@@ -1,4 +1,4 @@
-"""Compiles kernels under each flag and five patches, and sets the change of cost beside that of CPU time."""
+"""Compiles kernels under each flag and three patches, and sets the change of cost beside that of CPU time."""
 
 import json
 import os
